@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "device/ring.hpp"
+#include "core/ring.hpp"
 #include "unmix/playback.hpp"
 
 namespace unmix::device {

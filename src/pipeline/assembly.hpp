@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/model_parts.hpp"
+#include "model/parts.hpp"
 #include "pipeline/solution.hpp"
 
 namespace unmix {

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "model/parts.hpp"
 #include "unmix/options.hpp"
 
 namespace unmix {
 
-inline constexpr int most_sources = 64;
-inline constexpr int most_bases = 256;
 inline constexpr double longest_frame_seconds = 4;
 
 constexpr bool works_on_spectra(Method method) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "model/parts.hpp"
 #include "pipeline/excerpt.hpp"
-#include "pipeline/model_parts.hpp"
 #include "unmix/summary.hpp"
 
 namespace unmix {

@@ -32,7 +32,7 @@ TEST_CASE("a ring carries every frame from one thread to another, in order") {
   std::vector<float> sent(3 * frames);
   std::iota(sent.begin(), sent.end(), 0.0F);
   std::vector<float> received(sent.size());
-  device::Ring ring(3, 701);
+  Ring ring(3, 701);
   const auto in_pieces = [&](std::uint64_t seed, const auto& move) {
     Random random(seed);
     for (Index done = 0; done < frames; std::this_thread::yield()) {

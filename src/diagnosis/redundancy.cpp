@@ -1,0 +1,155 @@
+#include "diagnosis/redundancy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/numbers.hpp"
+
+namespace unmix {
+namespace {
+
+/// Shares of a channel's power. What is left below the first is rounding; above the second it is never rounding.
+constexpr double surely_exact = 1e-10;
+constexpr double surely_inexact = 1e-3;
+
+constexpr Index dot_step = 8;
+
+double dot(const double* a, const double* b, Index count) {
+  std::array<double, dot_step> sums{};
+  for (Index i = 0; i < count; i += dot_step) {
+    for (Index lane = 0; lane < dot_step; ++lane) sums[lane] += a[i + lane] * b[i + lane];
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+}  // namespace
+
+/// The least-squares fit of one channel by others.
+struct Dependence::Fit {
+  int target = 0;
+  std::vector<int> from;
+  std::vector<double> weights;
+  double residual = 0;  ///< Power.
+
+  /// Of channels that repeat each other, the one to do without. Normally that is the later one, the target.
+  int expendable(const std::vector<ChannelDiagnosis>& channels) const {
+    if (from.size() == 1) return channels[from[0]].clipped > channels[target].clipped ? from[0] : target;
+    // If target = w * sum - others, then `sum` is a mix-down that came before its own microphones.
+    if (std::ranges::count_if(weights, [](double weight) { return weight > 0; }) != 1) return target;
+    const int sum = from[std::ranges::max_element(weights) - weights.begin()];
+    // A mixing desk also makes channels that lie between others. The first channel is the default reference, so
+    // it goes only for a plain sum or mean.
+    const bool plain = std::ranges::all_of(weights, [](double w) { return w > 0 || std::abs(w + 1) < 0.01; });
+    const auto first = std::ranges::find(channels, ChannelState::useful, &ChannelDiagnosis::state) - channels.begin();
+    return plain || sum != first ? sum : target;
+  }
+};
+
+Dependence::Dependence(AudioView frames, const std::vector<bool>& skip)
+    : frames_(frames), covariance_(square<std::size_t>(frames.channels())) {
+  const int channels = frames.channels();
+  std::vector<Index> kept;
+  kept.reserve(frames.frames());
+  for (Index frame = 0; frame < frames.frames(); ++frame) {
+    if (skip[frame]) continue;
+    bool differs = kept.empty();
+    for (int c = 0; c < channels && !differs; ++c) differs = frames[c][frame] != frames[c][kept.back()];
+    informative_frames_ += differs ? 1 : 0;
+    kept.push_back(frame);
+  }
+  const Index stride = round_up(std::ssize(kept), dot_step);
+  const double count = std::max(1.0, static_cast<double>(kept.size()));
+  std::vector<double> centred(channels * stride);
+  for (int a = 0; a < channels; ++a) {
+    const std::span row(centred.data() + a * stride, kept.size());
+    std::ranges::transform(kept, row.begin(), [&](Index frame) { return frames[a][frame]; });
+    const double mean = std::reduce(row.begin(), row.end()) / count;
+    for (double& value : row) value -= mean;
+    for (int b = 0; b <= a; ++b) {
+      covariance_[a * channels + b] = dot(row.data(), centred.data() + b * stride, stride) / count;
+      covariance_[b * channels + a] = covariance_[a * channels + b];
+    }
+  }
+}
+
+double Dependence::correlation(int a, int b) const {
+  const double scale = std::sqrt(covariance(a, a)) * std::sqrt(covariance(b, b));
+  return scale > 0 ? covariance(a, b) / scale : 0;
+}
+
+/// Gaussian elimination of the covariance of `from` and then `target`, whose last pivot is the residual.
+Dependence::Fit Dependence::fit(int target, const std::vector<int>& from) const {
+  const Index known = std::ssize(from);
+  const auto channel = [&](Index i) { return i < known ? from[i] : target; };
+  std::vector<double> matrix(square(known + 1));
+  const auto at = [&](Index row, Index column) -> double& { return matrix[row * (known + 1) + column]; };
+  for (Index row = 0; row <= known; ++row) {
+    for (Index column = row; column <= known; ++column) at(row, column) = covariance(channel(row), channel(column));
+    for (Index above = 0; above < row; ++above) {
+      const double factor = at(above, row) / at(above, above);
+      for (Index column = row; column <= known; ++column) at(row, column) -= factor * at(above, column);
+    }
+  }
+  Fit result{target, from, std::vector<double>(known), at(known, known)};
+  for (Index row = known - 1; row >= 0; --row) {
+    double rest = at(row, known);
+    for (Index column = row + 1; column < known; ++column) rest -= at(row, column) * result.weights[column];
+    result.weights[row] = rest / at(row, row);
+  }
+  return result;
+}
+
+/// The smallest step between the channel's values: one bit, if it was ever stored as integers.
+double Dependence::quantum(int channel) const {
+  std::vector<float> values(frames_[channel].begin(),
+                            frames_[channel].begin() + std::min<Index>(frames_.frames(), 4096));
+  std::ranges::sort(values);
+  double step = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const double gap = double{values[i]} - values[i - 1];
+    if (gap > 0 && (step == 0 || gap < step)) step = gap;
+  }
+  return step;
+}
+
+bool Dependence::is_exact(const Fit& fit) const {
+  const double share = fit.residual / covariance(fit.target, fit.target);
+  if (share < surely_exact || share > surely_inexact) return share < surely_exact;
+  // Rounding with dither leaves a quarter of the step squared. Only the target's own and the fit's leading term are
+  // allowed for, times the number of terms, which spares a sort for each channel.
+  double leading = 0;
+  int leader = fit.target;
+  for (std::size_t i = 0; i < fit.from.size(); ++i) {
+    if (square(fit.weights[i]) <= leading) continue;
+    leading = square(fit.weights[i]);
+    leader = fit.from[i];
+  }
+  const double weight = std::inner_product(fit.weights.begin(), fit.weights.end(), fit.weights.begin(), 0.0);
+  return fit.residual < 0.35 * (square(quantum(fit.target)) + weight * square(quantum(leader)));
+}
+
+void Dependence::mark_redundant(std::vector<ChannelDiagnosis>& channels) const {
+  if (informative_frames_ < Index{8} * frames_.channels()) return;
+  std::vector<int> kept;
+  for (int channel = 0; channel < frames_.channels(); ++channel) {
+    if (channels[channel].state != ChannelState::useful || covariance(channel, channel) == 0) continue;
+    Fit found = fit(channel, kept);
+    kept.push_back(channel);
+    if (!is_exact(found)) continue;
+    for (const int part : std::vector(found.from)) {
+      std::vector<int> others = found.from;
+      std::erase(others, part);
+      if (Fit simpler = fit(channel, others); is_exact(simpler)) found = std::move(simpler);
+    }
+    const int redundant = found.expendable(channels);
+    std::erase(kept, redundant);
+    found.from.push_back(channel);
+    std::erase(found.from, redundant);
+    channels[redundant].state = found.from.size() == 1 ? ChannelState::copy : ChannelState::mix;
+    channels[redundant].made_of = found.from;
+  }
+}
+
+}  // namespace unmix

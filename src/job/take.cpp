@@ -1,0 +1,181 @@
+#include "job/take.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "clock/alignment.hpp"
+#include "io/stored_samples.hpp"
+#include "unmix/error.hpp"
+
+namespace unmix {
+namespace {
+
+void refuse_past_limits(const std::string& name, int channels, int rate) {
+  const std::string limit = past_limits(channels, rate);
+  if (!limit.empty()) throw Error(fmt::format("{} has {}", name, limit));
+}
+
+AudioFiles open(const Input& input, bool limited) {
+  if (!(input.start_seconds >= 0 && input.duration_seconds >= 0)) throw Error("start and duration cannot be negative");
+  if (!limited) return AudioFiles(input.files);
+  if (input.files.size() > most_channels) {
+    throw Error(
+        fmt::format("{} files are more channels than the limit of {}. If each is a recording of its own, "
+                    "add --each",
+                    input.files.size(), most_channels));
+  }
+  AudioFiles files(
+      input.files, [](const FileInfo& file) { refuse_past_limits(file.name, file.channels, file.rate); },
+      CommonRate::lowest);
+  refuse_past_limits("the input", files.channels(), files.rate());
+  return files;
+}
+
+int highest_rate_of(const AudioFiles& files) { return std::ranges::max(files.files(), {}, &FileInfo::rate).rate; }
+
+void add_clock_notes(const FileInfo& file, const Clock& clock, std::vector<std::string>& notes) {
+  std::string habits;
+  if (clock.start_seconds >= 0.0005) habits = fmt::format(" starts {:.3f} s late", clock.start_seconds);
+  if (clock.drift_ppm != 0) {
+    habits += fmt::format("{} has a clock drift of {:+.1f} ppm", habits.empty() ? "" : " and", clock.drift_ppm);
+  }
+  if (!habits.empty()) notes.push_back(fmt::format("{}{}; the files were aligned.", file.name, habits));
+  constexpr std::size_t most_told = 5;
+  for (const Drop& drop : std::span(clock.drops).first(std::min(clock.drops.size(), most_told))) {
+    notes.push_back(fmt::format("{} dropped {} samples at {:.1f} s; the alignment follows that.", file.name,
+                                std::llround(drop.seconds * file.rate), drop.at_seconds));
+  }
+  if (clock.drops.size() > most_told) {
+    notes.push_back(fmt::format("{} dropped samples in {} more places.", file.name, clock.drops.size() - most_told));
+  }
+}
+
+}  // namespace
+
+Take::Take(const Input& input, bool limited, const Progress& progress) : files_(open(input, limited)) {
+  const Alignment alignment = input.align ? align(files_, progress) : side_by_side(files_);
+  moved_ = alignment.moved;
+  summary_ = {files_.files(), alignment.clocks,    files_.channels(), alignment.frames,
+              files_.rate(),  input.start_seconds, files_.notes()};
+  if (highest_rate_of(files_) > rate()) {
+    summary_.notes.push_back(
+        fmt::format("Only sound below {:g} kHz, which every file holds, is separated.", rate() / 2000.0));
+  }
+  for (int file = 0; file < std::ssize(summary_.files); ++file) {
+    placed_.emplace_back(files_.part(file), alignment.maps[file], alignment.frames);
+    const FileInfo& info = summary_.files[file];
+    add_clock_notes(info, summary_.clocks[file], summary_.notes);
+    const double shorter = seconds() - files_.part(file).seconds();
+    if (!is_moved() && shorter > 0.01) {
+      summary_.notes.push_back(fmt::format("{} is {:.2f} s shorter than the longest file.", info.name, shorter));
+    }
+  }
+  if (input.start_seconds > 0 && input.start_seconds >= seconds()) {
+    throw Error(fmt::format("{}: the recording lasts only {:.2f} s, so no part of it starts at {} s", name(), seconds(),
+                            input.start_seconds));
+  }
+  start_ = std::llround(input.start_seconds * rate());
+  summary_.frames -= start_;
+  if (input.duration_seconds > 0 && input.duration_seconds < seconds()) {
+    summary_.frames = std::llround(input.duration_seconds * rate());
+  }
+}
+
+std::string Take::name() const {
+  const auto& files = summary_.files;
+  if (files.size() == 1) return files[0].name;
+  if (files.size() == 2) return fmt::format("{} and {}", files[0].name, files[1].name);
+  return fmt::format("{} and {} more files", files[0].name, files.size() - 1);
+}
+
+std::pair<int, int> Take::locate(int channel) const {
+  int file = 0;
+  for (; channel >= summary_.files[file].channels; ++file) channel -= summary_.files[file].channels;
+  return {file, channel};
+}
+
+Tap Take::own_channel(int channel) const {
+  const auto [file, within] = locate(channel);
+  return {files_.file(file), within};
+}
+
+Tap Take::placed_channel(int channel) const {
+  const auto [file, within] = locate(channel);
+  return {placed_[file], within};
+}
+
+std::pair<Index, Index> Take::range_of(int file, int at_rate) const {
+  const Index common_frames = files_.part(file).frames();
+  const Index all = at_rate == rate() ? common_frames : summary_.files[file].frames;
+  const auto own = [&](Index frame) -> Index {
+    if (frame == 0) return 0;
+    const double place = map_of(file).at(static_cast<double>(frame));
+    if (frame == placed_[file].frames() || std::llround(place) >= common_frames) return all;
+    return std::clamp<Index>(std::llround(place * at_rate / rate()), 0, all);
+  };
+  return {own(start_), own(start_ + frames())};
+}
+
+OutputShape Take::shape() const {
+  const FileInfo& first = summary_.files[0];
+  OutputShape shape{.rate = highest_rate_of(files_), .timecode = first.timecode};
+  const auto in_frames = [&](Index count, int at_rate) -> Index {
+    return (count * shape.rate + at_rate / 2) / at_rate;
+  };
+  if (!moved_ && frames() == files_.frames()) {
+    for (const FileInfo& file : summary_.files)
+      shape.frames = std::max(shape.frames, in_frames(file.frames, file.rate));
+  } else {
+    shape.frames = in_frames(frames(), rate());
+  }
+  if (shape.timecode) {
+    std::uint64_t& since_midnight = shape.timecode->frames_since_midnight;
+    since_midnight = since_midnight * shape.rate / first.rate + in_frames(start_, rate());
+    since_midnight -=
+        std::min<std::uint64_t>(since_midnight, std::llround(summary_.clocks[0].start_seconds * shape.rate));
+  }
+  return shape;
+}
+
+OutputShape Take::shape_of(int file) const {
+  const FileInfo& info = summary_.files[file];
+  const auto [first, end] = range_of(file, info.rate);
+  OutputShape shape{info.channels, end - first, info.rate, Format::float32, info.timecode};
+  if (shape.timecode) shape.timecode->frames_since_midnight += first;
+  return shape;
+}
+
+void Take::read(Index first, MutableAudioView block) const {
+  const auto [inside, frame] = io::silence_outside(*this, first, block);
+  int channel = 0;
+  for (const PlacedFile& file : placed_) {
+    file.read(start_ + frame, inside.channel(channel, file.channels()));
+    channel += file.channels();
+  }
+}
+
+Overlap::Overlap(const Take& take, const std::vector<int>& channels) : take_(take) {
+  for (const int channel : channels) {
+    for (const auto& [first, end] : take.gaps_of(take.file_of(channel))) {
+      const std::pair gap(std::max<Index>(first - take.start(), 0), std::min(end - take.start(), frames()));
+      if (gap.first < gap.second && std::ranges::count(hidden_, gap) == 0) hidden_.push_back(gap);
+    }
+  }
+  std::ranges::sort(hidden_);
+  Index left = frames();
+  Index counted = 0;
+  for (const auto& [first, end] : hidden_) {
+    left -= std::max<Index>(0, end - std::max(first, counted));
+    counted = std::max(counted, end);
+  }
+  if (left < std::clamp<Index>(frames() / 4, rate(), Index{20} * rate())) hidden_.clear();
+}
+
+void Overlap::read(Index first, MutableAudioView block) const {
+  take_.read(first, block);
+  fade_around(hidden_, rate(), first, block);
+}
+
+}  // namespace unmix

@@ -1,0 +1,161 @@
+#include <doctest/doctest.h>
+
+#include <numbers>
+
+#include "job/take.hpp"
+#include "job/track.hpp"
+#include "support/samples.hpp"
+#include "support/scratch.hpp"
+#include "support/signals.hpp"
+
+using namespace unmix;
+
+namespace {
+
+constexpr int rate = 8000;
+
+/// Three people who take turns at a table, each near a microphone, so the delay between microphones keeps changing.
+const Mixture& conversation() {
+  static const Mixture mixture = [] {
+    constexpr Index turn = 4 * rate;
+    const Audio voices = test::voices(3, 20, rate);
+    const Audio turns = test::audio_of(3, 15 * turn, rate, [&](int talker, Index t) {
+      return t / turn % 3 == talker ? voices[talker][t / (3 * turn) * turn + t % turn] : 0;
+    });
+    const Room room{.sources = {{2, 2, 1.2}, {3.6, 2.1, 1.2}, {2.9, 3.4, 1.2}},
+                    .microphones = {{2.15, 2.05, 1.1}, {3.45, 2.15, 1.1}, {2.9, 3.25, 1.1}}};
+    return mix(turns, impulse_responses(room, rate));
+  }();
+  return mixture;
+}
+
+/// One channel as a recorder with a clock of its own holds it. 250 ppm is two frames in each second.
+Audio recorded(AudioView channel, double late_seconds, int drift_ppm) {
+  const auto late = static_cast<Index>(late_seconds * rate);
+  const Audio fast = resample({channel.data() + late, 1, channel.frames() - late, 0, 1'000'000}, 1'000'000 + drift_ppm);
+  return Audio(AudioView(fast[0].data(), 1, fast.frames(), 0, rate));
+}
+
+Audio without(AudioView audio, double at_seconds, Index frames) {
+  return test::audio_of(1, audio.frames() - frames, rate,
+                        [&](int, Index t) { return audio[0][t < at_seconds * rate ? t : t + frames]; });
+}
+
+Take take_of(const std::vector<Audio>& tracks) {
+  const test::Scratch scratch;
+  Input input;
+  for (const Audio& track : tracks) {
+    input.files.push_back(scratch / std::to_string(input.files.size()));
+    write_audio(input.files.back(), track);
+  }
+  return {input, true, {}};
+}
+
+AudioView microphone(int index) { return conversation().microphones.channel(index); }
+
+}  // namespace
+
+TEST_CASE("a time map interpolates a tone to within 65 dB, whatever the blocks") {
+  const auto tone = [](double frame) { return std::sin(0.5 * std::numbers::pi * frame + 1); };
+  const Audio audio = test::audio_of(1, 50000, rate, [&](int, Index t) { return tone(static_cast<double>(t)); });
+  for (const double slope : {1 - 200e-6, 1.0, 1 + 60e-6}) {
+    TimeMap map;
+    map.append({-100, 40000, 50.37, slope});
+    Audio warped(1, 30000, rate);
+    map.warp(MemoryRecording(audio), -7, warped);
+    CHECK(test::error_db(warped, test::audio_of(1, 30000, rate,
+                                                [&](int, Index t) { return tone(50.37 + slope * (t + 93)); })) < -65);
+    Audio part(1, 333, rate);
+    map.warp(MemoryRecording(audio), 12345 - 7, part);
+    CHECK(test::error_db(part, warped.slice(12345, 333)) == -300);
+    CHECK(map.inverse().at(map.at(777)) == doctest::Approx(777).epsilon(1e-12));
+  }
+}
+
+TEST_CASE("offsets and drift are found, and the tracks then keep step to a small part of a sample") {
+  const Take take =
+      take_of({recorded(microphone(0), 5, 0), recorded(microphone(1), 0, 500), recorded(microphone(2), 21.3, -37)});
+  const auto& clocks = take.summary().clocks;
+  CHECK(std::abs(clocks[0].start_seconds - 5) < 0.002);
+  CHECK(std::abs(clocks[1].start_seconds) < 0.002);
+  CHECK(std::abs(clocks[2].start_seconds - 21.3) < 0.002);
+  for (const auto& [file, ppm] : {std::pair{1, 500}, {2, -37}}) {
+    CHECK(std::abs(clocks[file].drift_ppm - ppm) < 0.2);
+    CHECK(clocks[file].drops.empty());
+    const auto slip = [&, file = file, ppm = ppm](double frame) {
+      return take.map_of(file).at(frame) - frame * (1 + ppm * 1e-6);
+    };
+    for (double seconds : {30, 40, 58}) CHECK(std::abs(slip(seconds * rate) - slip(23 * rate)) < 0.05);
+  }
+}
+
+TEST_CASE("a clock whose rate wanders is followed") {
+  constexpr Index frames = 300 * rate;
+  const auto wander = [](double frame) { return 3 * std::sin(2 * std::numbers::pi * frame / frames); };
+  const Audio fine = resample(microphone(1), 8 * rate);
+  const Audio second = test::audio_of(1, frames, rate, [&](int, Index t) {
+    const double place = 8 * (t * (1 - 20e-6) - wander(t));
+    const auto at = [&](double index) -> double { return fine[0][static_cast<Index>(index) % fine.frames()]; };
+    return std::lerp(at(place), at(place + 1), place - std::floor(place));
+  });
+  const Take take = take_of(
+      {test::audio_of(1, frames, rate, [](int, Index t) { return microphone(0)[0][t % (60 * rate)]; }), second});
+  const auto slip = [&](double frame) { return take.map_of(1).at(frame) - frame / (1 - 20e-6) - wander(frame); };
+  for (int seconds = 10; seconds < 295; seconds += 13) CHECK(std::abs(slip(seconds * rate) - slip(140 * rate)) < 0.3);
+}
+
+TEST_CASE("dropped samples are found in whichever recorder lost them") {
+  const Take take = take_of({without(microphone(0), 17, 256), without(recorded(microphone(1), 1, 80), 37, 2 * rate),
+                             without(recorded(microphone(2), 0, 0), 41, 16)});
+  const std::array<std::pair<double, Index>, 3> truth{{{17, 256}, {37, 2 * rate}, {41, 16}}};
+  for (int file = 0; file < 3; ++file) {
+    const std::vector<Drop>& drops = take.summary().clocks[file].drops;
+    REQUIRE(drops.size() == 1);
+    CHECK(std::abs(drops[0].at_seconds - truth[file].first) < 0.6);
+    CHECK(std::abs(drops[0].seconds * rate - truth[file].second) < 2);
+  }
+}
+
+TEST_CASE("synchronous files stay untouched, also when the talkers move") {
+  const Audio before = test::room_mixture(2, 2, 12, 0.2, 1, rate).microphones;
+  const Audio after = test::room_mixture(2, 2, 12, 0.2, 2, rate).microphones;
+  const Audio moved = test::audio_of(
+      2, 24 * rate, rate, [&](int c, Index t) { return (t < 12 * rate ? before : after)[c][t % (12 * rate)]; });
+  const Audio rotated = mix(test::voices(2, 6, rate), {{1, 1}, {1, -1}});
+  for (const AudioView audio : {conversation().microphones.channel(0, 2), moved.view(), rotated.view()}) {
+    const Take take = take_of({Audio(audio.channel(0)), Audio(audio.channel(1))});
+    CHECK(take.summary().clocks[1].shares_sound);
+    CHECK(take.summary().notes.empty());
+    CHECK(test::error_db(take.excerpt(0, take.frames()), audio) == -300);
+  }
+}
+
+TEST_CASE("a file that shares no sound is told from those that do") {
+  const Take take =
+      take_of({Audio(test::voices(4, 20, rate).channel(3)), Audio(microphone(0)), recorded(microphone(1), 3, 0)});
+  const auto& clocks = take.summary().clocks;
+  CHECK_FALSE(clocks[0].shares_sound);
+  CHECK((clocks[1].shares_sound && clocks[2].shares_sound));
+  CHECK(std::abs(clocks[2].start_seconds - 3) < 0.002);
+}
+
+TEST_CASE("what is taken out on the common clock is taken out of the file on its own") {
+  const auto on_own_clock = [](AudioView channel) { return without(recorded(channel, 2, 300), 30, 100); };
+  const Audio voice = on_own_clock(conversation().images[1].channel(1));
+  const Audio track = on_own_clock(microphone(1));
+  const Take take = take_of({recorded(microphone(0), 6, 0), track});
+  const MemoryRecording voice_alone(voice);
+  const Audio cleaned = PlacedFile(voice_alone, take.map_of(1), take.frames()).excerpt(0, take.frames());
+
+  OwnTimeline timeline(take, 1);
+  std::vector<float> own;
+  const auto keep = [&](const Audio& block) { own.insert(own.end(), block[0].begin(), block[0].end()); };
+  Random random(0);
+  for (Index first = 0, count = 0; first < take.frames(); first += count) {
+    count = std::min<Index>(1 + random.below(random.below(2) == 0 ? 50 : 20000), take.frames() - first);
+    keep(timeline.process(cleaned.slice(first, count)));
+  }
+  keep(timeline.flush());
+  CHECK(test::error_db(track, voice) > -20);
+  CHECK(test::error_db({own.data(), 1, std::ssize(own), 0, rate}, voice) < -45);
+}
