@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/bin_matrices.cpp"
 #include <hwy/foreach_target.h>
@@ -113,21 +115,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(matrix_product);
-HWY_EXPORT(adjoint_product);
-HWY_EXPORT(solve);
-HWY_EXPORT(diagonalise);
-
-void matrix_product(Cells a, Cells b, MutableCells out) { HWY_DYNAMIC_DISPATCH(matrix_product)(a, b, out); }
+void matrix_product(Cells a, Cells b, MutableCells out) { UNMIX_DISPATCH(matrix_product)(a, b, out); }
 void adjoint_product(Cells a, Cells b, float scale, MutableCells out) {
-  HWY_DYNAMIC_DISPATCH(adjoint_product)(a, b, scale, out);
+  UNMIX_DISPATCH(adjoint_product)(a, b, scale, out);
 }
 void solve(MutableCells left, MutableCells right, float* log_determinant) {
-  HWY_DYNAMIC_DISPATCH(solve)(left, right, log_determinant);
+  UNMIX_DISPATCH(solve)(left, right, log_determinant);
 }
-void diagonalise(MutableCells hermitian, MutableCells vectors) {
-  HWY_DYNAMIC_DISPATCH(diagonalise)(hermitian, vectors);
-}
+void diagonalise(MutableCells hermitian, MutableCells vectors) { UNMIX_DISPATCH(diagonalise)(hermitian, vectors); }
 
 }  // namespace unmix::kernels
 #endif

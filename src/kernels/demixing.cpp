@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/demixing.cpp"
 #include <hwy/foreach_target.h>
@@ -130,18 +132,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(output_power);
-HWY_EXPORT(weighted_covariances);
-HWY_EXPORT(project_iteratively);
-
 void output_power(Cells demixing, Cells spectra, MutableCells power) {
-  HWY_DYNAMIC_DISPATCH(output_power)(demixing, spectra, power);
+  UNMIX_DISPATCH(output_power)(demixing, spectra, power);
 }
 void weighted_covariances(Cells spectra, Cells weights, MutableCells covariances) {
-  HWY_DYNAMIC_DISPATCH(weighted_covariances)(spectra, weights, covariances);
+  UNMIX_DISPATCH(weighted_covariances)(spectra, weights, covariances);
 }
 void project_iteratively(Cells covariances, MutableCells demixing, MutableCells scratch) {
-  HWY_DYNAMIC_DISPATCH(project_iteratively)(covariances, demixing, scratch);
+  UNMIX_DISPATCH(project_iteratively)(covariances, demixing, scratch);
 }
 
 }  // namespace unmix::kernels

@@ -6,6 +6,8 @@
 
 #include "core/numbers.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/dense.cpp"
 #include <hwy/foreach_target.h>
@@ -179,26 +181,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(product_tile);
-HWY_EXPORT(update_and_multiply);
-HWY_EXPORT(rotate_panel);
-HWY_EXPORT(reflect_panel);
-
 void product_tile(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, double* out,
                   Index out_stride) {
-  HWY_DYNAMIC_DISPATCH(product_tile)(left, rows, right, columns, inner, out, out_stride);
+  UNMIX_DISPATCH(product_tile)(left, rows, right, columns, inner, out, out_stride);
 }
 
 void update_and_multiply(double* matrix, Index stride, Index size, const double* v, const double* w, const double* u,
                          double* p) {
-  HWY_DYNAMIC_DISPATCH(update_and_multiply)(matrix, stride, size, v, w, u, p);
+  UNMIX_DISPATCH(update_and_multiply)(matrix, stride, size, v, w, u, p);
 }
 
 void rotate_panel(const PlaneRotation* rotations, Index count, double* panel) {
-  HWY_DYNAMIC_DISPATCH(rotate_panel)(rotations, count, panel);
+  UNMIX_DISPATCH(rotate_panel)(rotations, count, panel);
 }
 
-void reflect_panel(const double* v, Index rows, double* panel) { HWY_DYNAMIC_DISPATCH(reflect_panel)(v, rows, panel); }
+void reflect_panel(const double* v, Index rows, double* panel) { UNMIX_DISPATCH(reflect_panel)(v, rows, panel); }
 
 }  // namespace unmix::kernels
 #endif

@@ -1,5 +1,7 @@
 #include "kernels/frames.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/frames.cpp"
 #include <hwy/foreach_target.h>
@@ -76,30 +78,23 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(multiply);
-HWY_EXPORT(multiply_add);
-HWY_EXPORT(split_into_cells);
-HWY_EXPORT(join_from_cells);
-HWY_EXPORT(untangle);
-HWY_EXPORT(add_products);
-
 void multiply(const float* samples, const float* window, std::ptrdiff_t count, float* out) {
-  HWY_DYNAMIC_DISPATCH(multiply)(samples, window, count, out);
+  UNMIX_DISPATCH(multiply)(samples, window, count, out);
 }
 void multiply_add(const float* samples, const float* window, std::ptrdiff_t count, float* sum) {
-  HWY_DYNAMIC_DISPATCH(multiply_add)(samples, window, count, sum);
+  UNMIX_DISPATCH(multiply_add)(samples, window, count, sum);
 }
 void split_into_cells(const float* interleaved, std::ptrdiff_t tiles, std::ptrdiff_t stride, float* cells) {
-  HWY_DYNAMIC_DISPATCH(split_into_cells)(interleaved, tiles, stride, cells);
+  UNMIX_DISPATCH(split_into_cells)(interleaved, tiles, stride, cells);
 }
 void join_from_cells(const float* cells, std::ptrdiff_t tiles, std::ptrdiff_t stride, float* interleaved) {
-  HWY_DYNAMIC_DISPATCH(join_from_cells)(cells, tiles, stride, interleaved);
+  UNMIX_DISPATCH(join_from_cells)(cells, tiles, stride, interleaved);
 }
 void untangle(float* interleaved, std::ptrdiff_t n, const float* twiddles, float sign, float scale) {
-  HWY_DYNAMIC_DISPATCH(untangle)(interleaved, n, twiddles, sign, scale);
+  UNMIX_DISPATCH(untangle)(interleaved, n, twiddles, sign, scale);
 }
 void add_products(const float* a, const float* b, std::ptrdiff_t cells, float* sum) {
-  HWY_DYNAMIC_DISPATCH(add_products)(a, b, cells, sum);
+  UNMIX_DISPATCH(add_products)(a, b, cells, sum);
 }
 
 }  // namespace unmix::kernels

@@ -1,5 +1,7 @@
 #include "kernels/interpolate.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/interpolate.cpp"
 #include <hwy/foreach_target.h>
@@ -34,10 +36,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(interpolate_run);
-
 void interpolate_run(const float* in, const float* first, const float* last, float* out) {
-  HWY_DYNAMIC_DISPATCH(interpolate_run)(in, first, last, out);
+  UNMIX_DISPATCH(interpolate_run)(in, first, last, out);
 }
 
 }  // namespace unmix::kernels

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/low_rank.cpp"
 #include <hwy/foreach_target.h>
@@ -109,37 +111,27 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(expand);
-HWY_EXPORT(sum_over_frames);
-HWY_EXPORT(add_over_bins);
-HWY_EXPORT(combine_rows);
-HWY_EXPORT(invert_variances);
-HWY_EXPORT(add_cells);
-HWY_EXPORT(inner_product);
-
 void expand(const float* bases, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames, float floor,
             float* values) {
-  HWY_DYNAMIC_DISPATCH(expand)(bases, activations, rank, frames, floor, values);
+  UNMIX_DISPATCH(expand)(bases, activations, rank, frames, floor, values);
 }
 void sum_over_frames(const float* values, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames,
                      float* bases) {
-  HWY_DYNAMIC_DISPATCH(sum_over_frames)(values, activations, rank, frames, bases);
+  UNMIX_DISPATCH(sum_over_frames)(values, activations, rank, frames, bases);
 }
 void add_over_bins(const float* values, const float* bases, std::ptrdiff_t rank, std::ptrdiff_t frames,
                    float* activations) {
-  HWY_DYNAMIC_DISPATCH(add_over_bins)(values, bases, rank, frames, activations);
+  UNMIX_DISPATCH(add_over_bins)(values, bases, rank, frames, activations);
 }
 void combine_rows(const float* gains, Cells in, float floor, MutableCells out) {
-  HWY_DYNAMIC_DISPATCH(combine_rows)(gains, in, floor, out);
+  UNMIX_DISPATCH(combine_rows)(gains, in, floor, out);
 }
 void invert_variances(const float* power, std::ptrdiff_t cells, float* variances, float* ratios) {
-  HWY_DYNAMIC_DISPATCH(invert_variances)(power, cells, variances, ratios);
+  UNMIX_DISPATCH(invert_variances)(power, cells, variances, ratios);
 }
-void add_cells(const float* values, std::ptrdiff_t cells, float* sum) {
-  HWY_DYNAMIC_DISPATCH(add_cells)(values, cells, sum);
-}
+void add_cells(const float* values, std::ptrdiff_t cells, float* sum) { UNMIX_DISPATCH(add_cells)(values, cells, sum); }
 void inner_product(const float* a, const float* b, std::ptrdiff_t cells, float* sum) {
-  HWY_DYNAMIC_DISPATCH(inner_product)(a, b, cells, sum);
+  UNMIX_DISPATCH(inner_product)(a, b, cells, sum);
 }
 
 }  // namespace unmix::kernels

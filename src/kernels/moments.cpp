@@ -1,5 +1,7 @@
 #include "kernels/moments.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/moments.cpp"
 #include <hwy/foreach_target.h>
@@ -50,9 +52,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(moments);
-
-Moments moments(const float* samples, std::ptrdiff_t count) { return HWY_DYNAMIC_DISPATCH(moments)(samples, count); }
+Moments moments(const float* samples, std::ptrdiff_t count) { return UNMIX_DISPATCH(moments)(samples, count); }
 
 }  // namespace unmix::kernels
 #endif

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/planar.cpp"
 #include <hwy/foreach_target.h>
@@ -214,21 +216,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(sum_moments);
-HWY_EXPORT(linear_map);
-HWY_EXPORT(sum_contrast);
-
 void sum_moments(const Planar& in, const float* offset, double* sums, double* products) {
-  HWY_DYNAMIC_DISPATCH(sum_moments)(in, offset, sums, products);
+  UNMIX_DISPATCH(sum_moments)(in, offset, sums, products);
 }
 
 void linear_map(const Planar& in, const float* offset, const float* matrix, int rows, float* out, Index out_stride) {
-  HWY_DYNAMIC_DISPATCH(linear_map)(in, offset, matrix, rows, out, out_stride);
+  UNMIX_DISPATCH(linear_map)(in, offset, matrix, rows, out, out_stride);
 }
 
 void sum_contrast(const Planar& in, const float* offset, const float* matrix, int rows, Nonlinearity nonlinearity,
                   const ContrastSums& sums) {
-  HWY_DYNAMIC_DISPATCH(sum_contrast)(in, offset, matrix, rows, nonlinearity, sums);
+  UNMIX_DISPATCH(sum_contrast)(in, offset, matrix, rows, nonlinearity, sums);
 }
 
 }  // namespace unmix::kernels

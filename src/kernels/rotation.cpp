@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/rotation.cpp"
 #include <hwy/foreach_target.h>
@@ -30,14 +32,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(rotate_hyperbolic);
-HWY_EXPORT(subtract_scaled);
-
 void rotate_hyperbolic(double reflection, std::ptrdiff_t count, double* u, double* v) {
-  HWY_DYNAMIC_DISPATCH(rotate_hyperbolic)(reflection, count, u, v);
+  UNMIX_DISPATCH(rotate_hyperbolic)(reflection, count, u, v);
 }
 void subtract_scaled(double scale, std::ptrdiff_t count, const double* from, double* to) {
-  HWY_DYNAMIC_DISPATCH(subtract_scaled)(scale, count, from, to);
+  UNMIX_DISPATCH(subtract_scaled)(scale, count, from, to);
 }
 
 }  // namespace unmix::kernels

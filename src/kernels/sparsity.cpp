@@ -1,5 +1,7 @@
 #include "kernels/sparsity.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/sparsity.cpp"
 #include <hwy/foreach_target.h>
@@ -36,10 +38,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(student_score);
-
 float student_score(float* interleaved, std::ptrdiff_t count) {
-  return HWY_DYNAMIC_DISPATCH(student_score)(interleaved, count);
+  return UNMIX_DISPATCH(student_score)(interleaved, count);
 }
 
 }  // namespace unmix::kernels

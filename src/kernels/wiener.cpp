@@ -1,5 +1,7 @@
 #include "kernels/wiener.hpp"
 
+#include "kernels/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/wiener.cpp"
 #include <hwy/foreach_target.h>
@@ -51,11 +53,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace unmix::kernels {
 
-HWY_EXPORT(solve_mixture);
-
 void solve_mixture(Cells covariances, Cells variances, Cells spectra, MutableCells scratch, MutableCells solved,
                    MutableCells traces) {
-  HWY_DYNAMIC_DISPATCH(solve_mixture)(covariances, variances, spectra, scratch, solved, traces);
+  UNMIX_DISPATCH(solve_mixture)(covariances, variances, spectra, scratch, solved, traces);
 }
 
 }  // namespace unmix::kernels

@@ -1,20 +1,21 @@
 #pragma once
 
 #include <doctest/doctest.h>
-#include <hwy/targets.h>
 
 #include <string>
+
+#include "kernels/dispatch.hpp"
 
 namespace unmix::test {
 
 /// Runs `check` once with the kernels dispatched to each instruction set that this CPU has.
 template <class Check>
 void on_every_target(const Check& check) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    INFO("target ", std::string(hwy::TargetName(target)));
-    hwy::SetSupportedTargetsForTest(target);
+  const kernels::InstructionSet best = kernels::instruction_set();
+  for (int target = 0; target <= static_cast<int>(best); ++target) {
+    INFO("target ", std::string(kernels::instruction_set_names[target]));
+    kernels::instruction_set() = static_cast<kernels::InstructionSet>(target);
     check();
-    hwy::SetSupportedTargetsForTest(0);
   }
 }
 
