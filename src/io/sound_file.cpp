@@ -1,5 +1,7 @@
 #include "io/sound_file.hpp"
 
+#include <algorithm>
+#include <array>
 #include <mutex>
 #include <utility>
 
@@ -18,12 +20,12 @@ sf_count_t SoundFile::transfer(void* self, const Transfer& bytes_moved) {
   }
 }
 
-SoundFile::SoundFile(const File& file, int mode, SF_INFO info, View view)
-    : file_(file), info_(info), origin_(view.origin), hides_end_(view.hides_end), position_(view.origin) {
+SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Index end)
+    : file_(file), info_(info), mode_(mode), origin_(origin), end_(end), position_(origin) {
   SF_VIRTUAL_IO io{};
   io.get_filelen = [](void* self) -> sf_count_t {
     const auto& sound = *static_cast<SoundFile*>(self);
-    return sound.file_.size() - sound.origin_;
+    return sound.end() - sound.origin_;
   };
   io.tell = [](void* self) -> sf_count_t {
     const auto& sound = *static_cast<SoundFile*>(self);
@@ -31,14 +33,16 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, View view)
   };
   io.seek = [](sf_count_t offset, int whence, void* self) -> sf_count_t {
     auto& sound = *static_cast<SoundFile*>(self);
-    if (whence == SEEK_END && sound.hides_end_) return -1;
-    const Index base = whence == SEEK_CUR ? sound.position_ : whence == SEEK_END ? sound.file_.size() : sound.origin_;
-    constexpr Index far_past_any_file = Index{1} << 60;
+    // The MPEG decoder would guess a length from the size, and stop there.
+    if (whence == SEEK_END && sound.mode_ == SFM_READ) return -1;
+    const Index base = whence == SEEK_CUR ? sound.position_ : whence == SEEK_END ? sound.end() : sound.origin_;
     if (offset > far_past_any_file - base || offset < sound.origin_ - base) return -1;
     sound.position_ = base + offset;
     return sound.position_ - sound.origin_;
   };
   io.read = [](void* bytes, sf_count_t count, void* self) {
+    const auto& sound = *static_cast<SoundFile*>(self);
+    count = std::min<Index>(count, sound.end_ - sound.position_);
     return transfer(self, [&](const File& from, Index position) { return from.read(position, bytes, count); });
   };
   io.write = [](const void* bytes, sf_count_t count, void* self) {
@@ -53,6 +57,26 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, View view)
 
 SoundFile::~SoundFile() {
   if (handle_ != nullptr) sf_close(handle_);
+}
+
+Index SoundFile::end() const { return std::min(end_, file_.size()); }
+
+SoundFile::Chunk SoundFile::chunk(std::string_view id, unsigned limit) const {
+  SF_CHUNK_INFO wanted{};
+  wanted.id_size = id.copy(wanted.id, id.size());
+  const SF_CHUNK_ITERATOR* place = sf_get_chunk_iterator(handle_, &wanted);
+  if (place == nullptr || sf_get_chunk_size(place, &wanted) != 0) return {};
+  Chunk found{wanted.datalen, std::string(std::min(wanted.datalen, limit), '\0')};
+  wanted.datalen = found.bytes.size();
+  wanted.data = found.bytes.data();
+  if (!found.bytes.empty()) sf_get_chunk_data(place, &wanted);
+  return found;
+}
+
+std::string SoundFile::log() const {
+  std::array<char, 4096> text{};
+  sf_command(handle_, SFC_GET_LOG_INFO, text.data(), text.size());
+  return text.data();
 }
 
 void SoundFile::check() const {

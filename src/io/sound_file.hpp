@@ -12,37 +12,46 @@ namespace unmix::io {
 /// libsndfile on a `File`. All input and output passes through here, because the library itself hides failed writes.
 class SoundFile {
  public:
-  /// What the library is shown of the file.
-  struct View {
-    Index origin;    ///< The byte that it takes for the start.
-    bool hides_end;  ///< As with a pipe. It then cannot guess a length from the size, and stop there.
-  };
+  static constexpr Index far_past_any_file = Index{1} << 60;
 
-  /// A file that the library cannot open leaves `handle()` null.
-  SoundFile(const File& file, int mode, SF_INFO info, View view = {0, false});
+  /// The library is shown the bytes from `origin` to `end`. A file that it cannot open leaves `handle()` null.
+  SoundFile(const File& file, int mode, SF_INFO info, Index origin = 0, Index end = far_past_any_file);
   SoundFile(const SoundFile&) = delete;
   SoundFile& operator=(const SoundFile&) = delete;
   ~SoundFile();
 
   SNDFILE* handle() const { return handle_; }
   const SF_INFO& info() const { return info_; }
+  int container() const { return info_.format & SF_FORMAT_TYPEMASK; }
+  int encoding() const { return info_.format & SF_FORMAT_SUBMASK; }
   /// The library's error number from opening.
   int open_error() const { return open_error_; }
   /// The byte that the library would read next.
   Index position() const { return position_; }
+
+  struct Chunk {
+    Index size = -1;  ///< As its header states it. Negative if there is no such chunk.
+    std::string bytes;
+  };
+  /// With at most `limit` of its bytes.
+  Chunk chunk(std::string_view id, unsigned limit) const;
+  /// What the library noted as it read the header.
+  std::string log() const;
 
   /// Throws the first failure to read or write, if there was one.
   void check() const;
   void close();
 
  private:
+  Index end() const;
   template <class Transfer>
   static sf_count_t transfer(void* self, const Transfer& bytes_moved);
 
   const File& file_;
   SF_INFO info_;
+  int mode_;
   Index origin_;
-  bool hides_end_;
+  Index end_;
   Index position_;
   std::exception_ptr failure_;
   SNDFILE* handle_ = nullptr;

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <sndfile.h>
 
 #include <cstring>
@@ -15,6 +16,8 @@ using doctest::Contains;
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr int mp3 = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III;
 
 void write_with_libsndfile(const fs::path& path, AudioView audio, int format) {
   SF_INFO info{0, audio.rate(), audio.channels(), format, 0, 0};
@@ -86,11 +89,13 @@ TEST_CASE("a file that is cut short gives what it has, and says so") {
   for (const int format :
        {SF_FORMAT_WAV | SF_FORMAT_PCM_24, SF_FORMAT_RF64 | SF_FORMAT_FLOAT, SF_FORMAT_AIFF | SF_FORMAT_PCM_16,
         SF_FORMAT_W64 | SF_FORMAT_PCM_16, SF_FORMAT_AU | SF_FORMAT_ULAW, SF_FORMAT_NIST | SF_FORMAT_PCM_16,
-        SF_FORMAT_FLAC | SF_FORMAT_PCM_16, SF_FORMAT_OGG | SF_FORMAT_VORBIS, SF_FORMAT_WAV | SF_FORMAT_MS_ADPCM,
-        SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III}) {
+        SF_FORMAT_FLAC | SF_FORMAT_PCM_16, SF_FORMAT_OGG | SF_FORMAT_VORBIS, SF_FORMAT_WAV | SF_FORMAT_MS_ADPCM, mp3,
+        SF_FORMAT_VOC | SF_FORMAT_PCM_16, SF_FORMAT_AVR | SF_FORMAT_PCM_16, SF_FORMAT_MPC2K | SF_FORMAT_PCM_16,
+        SF_FORMAT_MAT4 | SF_FORMAT_FLOAT, SF_FORMAT_MAT5 | SF_FORMAT_FLOAT}) {
     INFO("format ", format);
     write_with_libsndfile(scratch / "in", test::noise(2, 100000, 16000), format);
     const Audio whole = read_audio(scratch / "in");
+    CHECK(notes_of(AudioFile(scratch / "in")) == "");
     fs::resize_file(scratch / "in", fs::file_size(scratch / "in") * 2 / 3);
     const AudioFile file(scratch / "in");
     CHECK(notes_of(file).c_str() == Contains("ends early"));
@@ -135,7 +140,7 @@ TEST_CASE("an MP3 file with no length in it is read to its end") {
   // Loud and then silent, so that a guess from the first frames' bit rate falls far short.
   const Audio audio =
       test::audio_of(2, 400000, 44100, [&](int, Index frame) { return frame < 40000 ? random.uniform(-0.5, 0.5) : 0; });
-  write_with_libsndfile(scratch / "in", audio, SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III);
+  write_with_libsndfile(scratch / "in", audio, mp3);
   std::string bytes = test::bytes_of(scratch / "in");
   write_file(scratch / "in", bytes.replace(bytes.find("Xing"), 4, 4, '\0'));
   REQUIRE(read_with_libsndfile(scratch / "in").frames() < 300000);
@@ -144,11 +149,46 @@ TEST_CASE("an MP3 file with no length in it is read to its end") {
   CHECK(notes_of(file) == "");
 }
 
-TEST_CASE("chained streams are not cut off in silence") {
+TEST_CASE("files that were joined end to end are read one after another") {
   const test::Scratch scratch;
-  write_with_libsndfile(scratch / "in", test::noise(2, 50000, 16000), SF_FORMAT_OGG | SF_FORMAT_VORBIS);
-  write_file(scratch / "in", test::bytes_of(scratch / "in") + test::bytes_of(scratch / "in"));
-  CHECK(notes_of(AudioFile(scratch / "in")).c_str() == Contains("goes on after"));
+  // Cover art, in which anything may look like the start of a frame.
+  const std::string id3 = std::string("ID3\3\0\0\0\1\0\0", 10) + std::string(1 << 14, '\xFF');
+  const std::string old_id3 = "TAG" + std::string(125, ' ');
+  for (const int format :
+       {mp3, SF_FORMAT_OGG | SF_FORMAT_VORBIS, SF_FORMAT_OGG | SF_FORMAT_OPUS, SF_FORMAT_FLAC | SF_FORMAT_PCM_16}) {
+    INFO("format ", format);
+    std::string joined;
+    std::vector<Audio> parts;
+    for (const Index frames : {50000, 3456, 41001, 9000}) {
+      write_with_libsndfile(scratch / "part", test::noise(2, frames, 16000), format);
+      parts.push_back(read_with_libsndfile(scratch / "part"));
+      const std::string bytes = test::bytes_of(scratch / "part");
+      joined += format == mp3 && frames < 50000 ? fmt::format("{}{}{}", id3, bytes, old_id3) : bytes;
+    }
+    write_file(scratch / "in", joined);
+    const AudioFile file(scratch / "in");
+    CHECK(notes_of(file) == "");
+    Index first = 0;
+    for (const Audio& part : parts) {
+      CHECK(test::error_db(file.excerpt(first, part.frames()), part) < -100);
+      first += part.frames();
+    }
+    CHECK(file.frames() == first);
+
+    write_with_libsndfile(scratch / "part", test::noise(1, 9000, 8000), format);
+    write_file(scratch / "in", joined + test::bytes_of(scratch / "part"));
+    CHECK(notes_of(AudioFile(scratch / "in")).c_str() == Contains("goes on after 6.47 s"));
+  }
+}
+
+TEST_CASE("an MP3 file with no length in it is read after one that has") {
+  const test::Scratch scratch;
+  write_with_libsndfile(scratch / "in", test::noise(2, 100000, 44100), mp3);
+  const std::string whole = test::bytes_of(scratch / "in");
+  write_file(scratch / "in", whole + std::string(whole).replace(whole.find("Xing"), 4, 4, '\0'));
+  const AudioFile file(scratch / "in");
+  CHECK(file.frames() >= 200000);
+  CHECK(notes_of(file) == "");
 }
 
 TEST_CASE("what cannot be read is refused with its cause") {

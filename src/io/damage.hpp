@@ -1,12 +1,9 @@
 #pragma once
 
 #include "io/sound_file.hpp"
-#include "unmix/io.hpp"
 
+/// Where a header and its file disagree, which libsndfile passes over in silence.
 namespace unmix::io {
-
-/// The format's name, the timecode and the track names.
-void read_metadata(const SoundFile& sound, FileInfo& info);
 
 /// Whether the header promises more audio than there is. The sizes that programs write
 /// into a pipe, where they cannot know the true one, promise nothing.

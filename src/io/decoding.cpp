@@ -1,0 +1,154 @@
+#include "io/decoding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "io/damage.hpp"
+#include "io/joins.hpp"
+#include "io/stored_samples.hpp"
+#include "unmix/error.hpp"
+
+namespace unmix::io {
+namespace {
+
+using Samples = std::shared_ptr<const Recording>;
+
+constexpr Index unknown_length = std::numeric_limits<Index>::max();
+
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+std::string conversion_advice(const FileInfo& info) {
+  return fmt::format("ffmpeg -i {} -c:a pcm_f32le -rf64 auto converted.wav", shell_word(info.path));
+}
+
+void note_early_end(FileInfo& info, Index frames) {
+  info.notes.push_back(fmt::format("{} is cut short or damaged: its audio ends early, after {:.2f} s.", info.name,
+                                   static_cast<double>(frames) / info.rate));
+}
+
+void note_unread_rest(FileInfo& info, Index frames) {
+  info.notes.push_back(
+      fmt::format("{} goes on after {:.2f} s, but in another format or without a header. To get all of it: {}",
+                  info.name, static_cast<double>(frames) / info.rate, conversion_advice(info)));
+}
+
+/// The size of a sample if the file is a header and then plain interleaved samples, or else 0.
+int plain_sample_bytes(const SoundFile& sound) {
+  const auto among = [](int value, std::initializer_list<int> set) { return std::ranges::count(set, value) != 0; };
+  if (!among(sound.container(), {SF_FORMAT_WAV, SF_FORMAT_WAVEX, SF_FORMAT_RF64, SF_FORMAT_W64, SF_FORMAT_AIFF,
+                                 SF_FORMAT_CAF, SF_FORMAT_AU})) {
+    return 0;
+  }
+  const int encoding = sound.encoding();
+  if (among(encoding, {SF_FORMAT_PCM_S8, SF_FORMAT_PCM_U8, SF_FORMAT_ULAW, SF_FORMAT_ALAW})) return 1;
+  if (among(encoding, {SF_FORMAT_PCM_32, SF_FORMAT_FLOAT})) return 4;
+  return encoding == SF_FORMAT_PCM_16 ? 2 : encoding == SF_FORMAT_PCM_24 ? 3 : encoding == SF_FORMAT_DOUBLE ? 8 : 0;
+}
+
+/// Decodes until the audio ends, whatever the header says, or until `limit`. Returns the number of frames.
+Index decode(const SoundFile& sound, Index limit, Spool& spool) {
+  const int channels = sound.info().channels;
+  // The MPEG decoder gives back nothing of a read that meets damage, so it is asked for one granule at a time.
+  const Index step = sound.container() == SF_FORMAT_MPEG ? 576 : (1 << 15) / channels;
+  Buffer<float> samples(step * channels);
+  Index frames = 0;
+  while (sf_error(sound.handle()) == 0) {
+    const Index count = sf_readf_float(sound.handle(), samples.data(), std::min(step, limit - frames));
+    if (count <= 0) break;
+    spool.append(samples.data(), count);
+    frames += count;
+  }
+  sound.check();
+  return frames;
+}
+
+bool ended_early(const File& file, const SoundFile& sound, Index frames) {
+  const Index promised = sound.info().frames;
+  // An Ogg stream's length is on its last page.
+  const bool short_of_length = promised == unknown_length ? sound.container() == SF_FORMAT_OGG : frames < promised;
+  return short_of_length || sf_error(sound.handle()) != 0 || promises_more(file, sound, file.size());
+}
+
+Samples open_compressed(const File& file, int container, FileInfo& info) {
+  constexpr Index more_than_padding = 8192;
+  Spool spool(info.channels, info.rate);
+  for (Index origin = after_tags(file, 0); origin < file.size();) {
+    const Index end = next_stream(file, origin, container);
+    const SoundFile sound(file, SFM_READ, {}, origin, end);
+    if (sound.handle() == nullptr || sound.info().channels != info.channels || sound.info().samplerate != info.rate) {
+      note_unread_rest(info, spool.frames());
+      break;
+    }
+    const Index frames = decode(sound, unknown_length, spool);
+    const Index rest = after_tags(file, sound.position());
+    origin = end;
+    if (ended_early(file, sound, frames)) {
+      note_early_end(info, spool.frames());
+    } else if (end - rest > more_than_padding) {
+      if (container == SF_FORMAT_MPEG && frames > 0 && is_mpeg_frame(file, rest)) {
+        origin = rest;  // A stream that does not state its length has no mark at its start.
+      } else if (is_hidden_audio(file, rest)) {
+        note_unread_rest(info, spool.frames());
+      }
+    }
+  }
+  return std::move(spool).finish();
+}
+
+Samples open_plain(File& file, const SoundFile& sound, FileInfo& info) {
+  const int encoding = sound.encoding();
+  const Index frame_bytes = Index{plain_sample_bytes(sound)} * info.channels;
+  sf_seek(sound.handle(), 0, SEEK_SET);
+  Layout layout{.big_endian = sf_command(sound.handle(), SFC_RAW_DATA_NEEDS_ENDSWAP, nullptr, 0) == SF_TRUE,
+                .offset = sound.position(),
+                .channels = info.channels,
+                .rate = info.rate};
+  const Index bytes_present = std::max<Index>(file.size() - layout.offset, 0);
+  layout.frames = std::clamp<Index>(sound.info().frames, 0, bytes_present / frame_bytes);
+  if (promises_more(file, sound, bytes_present)) {
+    note_early_end(info, layout.frames);
+  } else if (is_hidden_audio(file, layout.offset + layout.frames * frame_bytes)) {
+    const Index stated = std::exchange(layout.frames, bytes_present / frame_bytes);
+    info.notes.push_back(
+        fmt::format("The header of {} counts {:.2f} s, but the file holds {:.2f} s. All of it is used.", info.name,
+                    static_cast<double>(stated) / info.rate, static_cast<double>(layout.frames) / info.rate));
+  }
+  for (const auto& [theirs, ours] : {std::pair{SF_FORMAT_PCM_16, Encoding::int16},
+                                     {SF_FORMAT_PCM_24, Encoding::int24},
+                                     {SF_FORMAT_PCM_32, Encoding::int32},
+                                     {SF_FORMAT_FLOAT, Encoding::float32}}) {
+    layout.encoding = ours;
+    if (encoding == theirs) return std::make_shared<StoredSamples>(std::move(file), layout);
+  }
+  SF_INFO headerless = sound.info();
+  headerless.format = SF_FORMAT_RAW | encoding | (layout.big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
+  const SoundFile raw(file, SFM_READ, headerless, layout.offset);
+  if (raw.handle() == nullptr) refuse_format(raw, info);
+  Spool spool(info.channels, info.rate);
+  decode(raw, layout.frames, spool);
+  return std::move(spool).finish();
+}
+
+}  // namespace
+
+Samples samples_of(File& file, const SoundFile& sound, FileInfo& info) {
+  return plain_sample_bytes(sound) != 0 ? open_plain(file, sound, info)
+                                        : open_compressed(file, sound.container(), info);
+}
+
+void refuse_format(const SoundFile& sound, const FileInfo& info) {
+  sound.check();
+  std::string reason = sf_error_number(sound.open_error());
+  if (reason.ends_with('.')) reason.pop_back();
+  throw Error(fmt::format("{} is not audio in a format that unmix reads ({}). If ffmpeg can play it, convert it: {}",
+                          info.name, reason, conversion_advice(info)));
+}
+
+}  // namespace unmix::io
