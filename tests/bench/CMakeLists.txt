@@ -15,6 +15,4 @@ endforeach()
 if(itpp_FOUND)
   target_link_libraries(bench_itpp PRIVATE PkgConfig::itpp)
 endif()
-target_sources(bench_live PRIVATE ../support/samples.cpp)
-target_include_directories(bench_live PRIVATE ..)
-target_compile_definitions(bench_live PRIVATE UNMIX_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
+target_include_directories(bench_limits PRIVATE .) # Highway includes the file again for each instruction set.

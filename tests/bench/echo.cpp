@@ -1,16 +1,15 @@
 // bench_echo IN OUT CHANNELS BINS TAPS DELAY: takes the predicted echo from the spectra in a file of complex floats,
-// channels x bins x frames, and prints the least seconds that took. dereverb.py sets it beside nara_wpe.
+// channels x bins x frames, and prints the least seconds that took.
 #include <fmt/core.h>
 
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 
 #include "room/late_echo.hpp"
+#include "stopwatch.hpp"
 
 int main(int count, char** words) {
   using namespace unmix;
-  using Clock = std::chrono::steady_clock;
   if (count != 7) return 2;
   const auto bytes = static_cast<Index>(std::filesystem::file_size(words[1]));
   std::vector<std::complex<float>> values(bytes / sizeof(std::complex<float>));
@@ -28,17 +27,12 @@ int main(int count, char** words) {
   for_each_value([&](auto value, int channel, Index bin, Index t) { spectra.set(channel, bin, t, value); });
 
   BinMatrices filters;
-  auto least = Clock::duration::max();
-  for (int run = 0; run < 3; ++run) {
-    const auto start = Clock::now();
-    filters = predict_echo(spectra, channels, plan);
-    least = std::min(least, Clock::now() - start);
-  }
+  const double seconds = bench::least_seconds([&] { filters = predict_echo(spectra, channels, plan); });
   for_each_value([&](auto& value, int channel, Index bin, Index t) {
     for (int i = 0; i < filters.columns() && plan.delay + i / channels <= t; ++i) {
       value -= filters.get(channel, bin, i) * spectra.get(i % channels, bin, t - plan.delay - i / channels);
     }
   });
   std::ofstream(words[2], std::ios::binary).write(reinterpret_cast<const char*>(values.data()), bytes);
-  fmt::print("{}\n", std::chrono::duration<double>(least).count());
+  fmt::print("{}\n", seconds);
 }

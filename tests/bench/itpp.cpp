@@ -3,8 +3,7 @@
 #include <itpp/base/random.h>
 #include <itpp/signal/fastica.h>
 
-#include <chrono>
-
+#include "stopwatch.hpp"
 #include "unmix/io.hpp"
 
 int main(int count, char** words) {
@@ -15,14 +14,14 @@ int main(int count, char** words) {
     for (int channel = 0; channel < mixture.rows(); ++channel) mixture(channel, t) = audio[channel][t];
   }
 
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = unmix::bench::Clock::now();
   itpp::Fast_ICA ica(mixture);
   ica.set_approach(FICA_APPROACH_SYMM);
   ica.set_non_linearity(FICA_NONLIN_TANH);
   ica.set_init_guess(itpp::randn(mixture.rows(), mixture.rows()));
   ica.separate();
   const itpp::mat sources = ica.get_independent_components();
-  fmt::print("{}\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  fmt::print("{}\n", unmix::bench::Seconds(unmix::bench::Clock::now() - start).count());
 
   for (int source = 0; source < sources.rows(); ++source) {
     for (int t = 0; t < sources.cols(); ++t) audio[source][t] = static_cast<float>(sources(source, t));

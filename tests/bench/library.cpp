@@ -1,0 +1,26 @@
+// bench_library JOB FILE [FILE]: prints the least seconds that a call of the C++ library takes.
+#include <fmt/core.h>
+
+#include <map>
+
+#include "stopwatch.hpp"
+#include "unmix/io.hpp"
+#include "unmix/score.hpp"
+#include "unmix/separate.hpp"
+
+int main(int count, char** words) {
+  using namespace unmix;
+  if (count < 3) return 2;
+  const std::string job = words[1];
+  const char* last_file = words[count - 1];
+  const Audio audio = job == "read" ? Audio() : read_audio(words[2]);
+  const Audio estimates = job == "score" ? read_audio(last_file) : Audio();
+  const std::map<std::string, std::function<void()>> jobs{
+      {"separate", [&] { separate(audio); }},
+      {"fastica", [&] { separate(audio, {.method = Method::fastica}); }},
+      {"score", [&] { score(audio, estimates); }},
+      {"read", [&] { read_audio(last_file); }},
+      {"write", [&] { write_audio(last_file, audio); }},
+  };
+  fmt::print("{}\n", bench::least_seconds(jobs.at(job)));
+}

@@ -1,0 +1,30 @@
+"""Live separation, beside the time that the sound itself takes."""
+
+from speed.inputs import Room
+from speed.ours import command, cpp, python, unmix
+from speed.peers import REAL_TIME
+from speed.row import Growth, rows
+
+
+def in_blocks(sound):
+    def job():
+        live = unmix.LiveSeparator(sound.channels, sound.rate, sources=sound.sources, deterministic=True)
+        for first in range(0, len(samples), 256):
+            live.process(samples[first : first + 256])
+
+    samples = sound.load()
+    return job
+
+
+ON_A_FILE = command("live --input {files} -n {sources} -o {out}")
+STEREO, ARRAY = Room(2, 2, 12), Room(2, 4, 12, 48000)
+
+ROWS = [
+    *rows("Live, on a file", 1, ON_A_FILE, [REAL_TIME], STEREO, ARRAY),
+    *rows("Live, on a file", 1, python(in_blocks), [REAL_TIME], STEREO),
+    *rows(
+        "Live, slowest round on one core", 1, cpp("live round {files} {sources}"), [REAL_TIME], ARRAY, Room(3, 8, 12)
+    ),
+    *rows("Live, 99.9th-percentile block", 10, cpp("live block {files} {sources}"), [REAL_TIME], ARRAY),
+    Growth("live", cpp("live stream {files} {sources}"), Room(2, 4, 3600, encoding="PCM_16")),
+]
