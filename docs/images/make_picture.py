@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Makes report.png from a real run of `unmix demo --room`. Needs what scripts/test-listening installs."""
+"""Makes report.png from a real run of `unmix demo --room`. Needs what scripts/test installs."""
 
 import shutil
 import subprocess

@@ -23,8 +23,3 @@ if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION unmix COMPONENT python)
   install(FILES ${package}/_core.pyi DESTINATION unmix COMPONENT python)
 endif()
-
-if(UNMIX_TESTS AND UNMIX_COMMAND)
-  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q ${PROJECT_SOURCE_DIR}/tests/python)
-  set_property(TEST python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python UNMIX_BUILD=${PROJECT_BINARY_DIR})
-endif()

@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session")
 def build():
-    return Path(os.environ.get("UNMIX_BUILD", ROOT / "build"))
+    return ROOT / os.environ.get("BUILD_DIR", "build")
 
 
 @pytest.fixture(scope="session")
