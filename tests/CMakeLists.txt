@@ -27,16 +27,18 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(EXISTS /etc/debian_version AND NOT UNMIX_SANITIZE)
   add_test(NAME debian_package
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/debian-package ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/docs/examples)
+  set_property(TEST debian_package PROPERTY RESOURCE_LOCK packaging)
 endif()
 add_subdirectory(fuzz)
 
 if(UNMIX_PYTHON)
   find_package(Python REQUIRED)
-  foreach(suite IN ITEMS python cli listening)
+  foreach(suite IN ITEMS python cli listening docs)
     add_test(NAME ${suite} COMMAND ${Python_EXECUTABLE} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
     set_property(TEST ${suite} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python BUILD_DIR=${PROJECT_BINARY_DIR})
   endforeach()
   set_property(TEST listening PROPERTY RUN_SERIAL ON) # It plays sound in real time.
+  set_property(TEST docs PROPERTY RESOURCE_LOCK packaging)
   add_test(NAME pip_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/pip-install
     ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endif()
