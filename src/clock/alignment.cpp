@@ -24,7 +24,7 @@ struct Relation {
   std::vector<Jump> jumps;
 };
 
-Tap loudest_tap(const Recording& recording) {
+OneChannel loudest_channel(const Recording& recording) {
   if (recording.channels() == 1) return {recording, 0};
   constexpr int samplings = 32;
   std::vector<double> power(recording.channels());
@@ -55,11 +55,11 @@ double middle_delay(CrossPhase& pair, const Sightings& sightings, const std::vec
   return (delays[stray] + delays[delays.size() - 1 - stray]) / 2;
 }
 
-std::optional<Relation> relate(const Tap& first, const Tap& second) {
+std::optional<Relation> relate(const OneChannel& first, const OneChannel& second) {
   CrossPhase pair(first, second);
   const std::optional<Lock> lock = search(pair);
   if (!lock) return std::nullopt;
-  Sightings sightings = track(pair, *lock);
+  Sightings sightings = follow_lag(pair, *lock);
   Relation relation{lock->lag, fit_drift(sightings, first.seconds()), {}};
   const bool drifts = relation.curve.total() != 0;
   relation.jumps = find_jumps(pair, sightings, relation.curve, !drifts && std::abs(lock->lag) < synchronous_seconds);
@@ -70,7 +70,7 @@ std::optional<Relation> relate(const Tap& first, const Tap& second) {
 }
 
 /// From the first recorder's frames, carried on beyond its ends, to all the second's.
-TimeMap map_of(const Relation& relation, const Tap& second) {
+TimeMap map_of(const Relation& relation, const OneChannel& second) {
   const double rate = second.rate();
   const auto frames = static_cast<double>(second.frames());
   const bool drifts = relation.curve.total() != 0;
@@ -104,8 +104,8 @@ class Aligner {
  public:
   explicit Aligner(const AudioFiles& files) : alignment_(side_by_side(files)), rate_(files.rate()) {
     for (int file = 0; file < std::ssize(files.files()); ++file) {
-      taps_.push_back(loudest_tap(files.part(file)));
-      if (taps_.back().seconds() >= shortest_to_judge_seconds) loose_.push_back(file);
+      channels_.push_back(loudest_channel(files.part(file)));
+      if (channels_.back().seconds() >= shortest_to_judge_seconds) loose_.push_back(file);
     }
   }
 
@@ -128,7 +128,7 @@ class Aligner {
  private:
   void tie_to(int parent, std::vector<int>& group) {
     std::vector<std::optional<Relation>> relations(loose_.size());
-    parallel_for(std::ssize(loose_), [&](Index i) { relations[i] = relate(taps_[parent], taps_[loose_[i]]); });
+    parallel_for(std::ssize(loose_), [&](Index i) { relations[i] = relate(channels_[parent], channels_[loose_[i]]); });
     std::vector<int> still_loose;
     for (std::size_t i = 0; i < loose_.size(); ++i) {
       (relations[i] ? group : still_loose).push_back(loose_[i]);
@@ -138,11 +138,11 @@ class Aligner {
   }
 
   void place(int file, int parent, const Relation& relation) {
-    const TimeMap from_parent = map_of(relation, taps_[file]);
+    const TimeMap from_parent = map_of(relation, channels_[file]);
     alignment_.maps[file] = alignment_.maps[parent].then(from_parent);
     alignment_.moved |= relation.offset != 0 || relation.curve.total() != 0 || !relation.jumps.empty();
     alignment_.clocks[file].drift_ppm =
-        alignment_.clocks[parent].drift_ppm + 1e6 * relation.curve.total() / taps_[parent].seconds();
+        alignment_.clocks[parent].drift_ppm + 1e6 * relation.curve.total() / channels_[parent].seconds();
     for (const Jump& jump : relation.jumps) {
       const double at = jump.size < 0 ? from_parent.at(jump.time * rate_ - 1) / rate_ : jump.time;
       std::vector<Drop>& drops = alignment_.clocks[jump.size < 0 ? file : parent].drops;
@@ -164,7 +164,7 @@ class Aligner {
     }
     const Index lead = std::llround(-begin);
     alignment_.frames = lead + std::llround(end);
-    for (std::size_t file = 0; file < taps_.size(); ++file) {
+    for (std::size_t file = 0; file < channels_.size(); ++file) {
       TimeMap& map = alignment_.maps[file];
       map = TimeMap::shift(lead, alignment_.frames).then(map);
       if (!map.pieces().empty()) alignment_.clocks[file].start_seconds = map.pieces().front().begin / rate_;
@@ -173,7 +173,7 @@ class Aligner {
 
   Alignment alignment_;
   double rate_;
-  std::vector<Tap> taps_;
+  std::vector<OneChannel> channels_;
   std::vector<int> loose_;  // The files that are not yet placed.
 };
 

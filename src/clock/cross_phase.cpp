@@ -38,7 +38,7 @@ double energy(const Phases& phases) { return inner_product(phases, phases); }
 
 void add(const Phases& phases, Phases& sum) { std::ranges::transform(phases, sum, sum.begin(), std::plus()); }
 
-CrossPhase::CrossPhase(const Tap& first, const Tap& second)
+CrossPhase::CrossPhase(const OneChannel& first, const OneChannel& second)
     : first_(first),
       second_(second),
       fft_(nearest_fft_size(frame_seconds * first.rate())),
@@ -51,15 +51,15 @@ CrossPhase::CrossPhase(const Tap& first, const Tap& second)
 }
 
 bool CrossPhase::overlaps(double time, double lag) const {
-  const auto inside = [&](const Tap& tap, double at) {
-    return at >= hop_seconds() && at + hop_seconds() <= tap.seconds();
+  const auto inside = [&](const OneChannel& channel, double at) {
+    return at >= hop_seconds() && at + hop_seconds() <= channel.seconds();
   };
   return inside(first_, time) && inside(second_, time + lag);
 }
 
 /// Returns the power. The spectrum is scaled by it, so that no product overflows at any gain.
-double CrossPhase::transform(const Tap& tap, Index start, Phases& spectrum) {
-  tap.read(start, {fft_.samples(), 1, fft_.size(), 0, tap.rate()});
+double CrossPhase::transform(const OneChannel& channel, Index start, Phases& spectrum) {
+  channel.read(start, {fft_.samples(), 1, fft_.size(), 0, channel.rate()});
   kernels::multiply(fft_.samples(), window_.data(), fft_.size(), fft_.samples());
   fft_.forward();
   const Index end = std::min(bins, fft_.bins() * 7 / 8);

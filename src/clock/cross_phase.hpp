@@ -3,7 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "clock/tap.hpp"
+#include "clock/one_channel.hpp"
 #include "spectral/fft.hpp"
 
 namespace unmix {
@@ -26,10 +26,10 @@ class CrossPhase {
  public:
   static constexpr Index bins = 1024;
 
-  CrossPhase(const Tap& first, const Tap& second);
+  CrossPhase(const OneChannel& first, const OneChannel& second);
 
-  const Tap& first() const { return first_; }
-  const Tap& second() const { return second_; }
+  const OneChannel& first() const { return first_; }
+  const OneChannel& second() const { return second_; }
   /// Half a frame.
   double hop_seconds() const { return 0.5 / bin_hertz_; }
   /// Whether both recorders were running throughout a frame around `time`.
@@ -53,10 +53,10 @@ class CrossPhase {
   double strongest_lag(const Phases& phases);
 
  private:
-  double transform(const Tap& tap, Index start, Phases& spectrum);
+  double transform(const OneChannel& channel, Index start, Phases& spectrum);
 
-  Tap first_;
-  Tap second_;
+  OneChannel first_;
+  OneChannel second_;
   Fft fft_;
   Fft lag_fft_;
   double bin_hertz_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "clock/tracking.hpp"
+#include "clock/sightings.hpp"
 
 namespace unmix {
 

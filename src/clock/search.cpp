@@ -18,18 +18,20 @@ Index onset_hop(int rate) { return nearest_fft_size(0.024 * rate) / 2; }
 
 /// The change of each band's level from frame to frame. Unlike the level itself it is the same on a near and on a far
 /// microphone, and unlike the waveform it is not blurred by drift.
-Audio onsets(const Tap& tap, Index first_frame, Index frames) {
-  const Index hop = onset_hop(tap.rate());
+Audio onsets(const OneChannel& channel, Index first_frame, Index frames) {
+  const Index hop = onset_hop(channel.rate());
   Fft fft(2 * hop);
   std::vector<float> window(fft.size());
   for (Index i = 0; i < fft.size(); ++i) window[i] = static_cast<float>(square(i * (fft.size() - i))) / 1e12F;
-  const auto edge = [&](int band) { return std::min(fft.bins(), band_edges_hertz[band] * fft.size() / tap.rate()); };
+  const auto edge = [&](int band) {
+    return std::min(fft.bins(), band_edges_hertz[band] * fft.size() / channel.rate());
+  };
   Audio changes(bands, frames, 0);
   std::array<double, bands> before{};
   constexpr Index batch = 64;
-  Audio audio = Audio::uninitialised(1, (batch + 1) * hop, tap.rate());
+  Audio audio = Audio::uninitialised(1, (batch + 1) * hop, channel.rate());
   for (Index frame = 0; frame < frames; ++frame) {
-    if (frame % batch == 0) tap.read((first_frame + frame) * hop, audio);
+    if (frame % batch == 0) channel.read((first_frame + frame) * hop, audio);
     std::transform(window.begin(), window.end(), &audio[0][frame % batch * hop], fft.samples(), std::multiplies());
     fft.forward();
     for (int band = 0; band < bands; ++band) {
@@ -48,8 +50,8 @@ Audio onsets(const Tap& tap, Index first_frame, Index frames) {
 /// The few lags at which the onsets agree best.
 std::vector<double> likely_lags(const CrossPhase& pair, double start, double window_seconds, double expected_lag) {
   const double step = static_cast<double>(onset_hop(pair.first().rate())) / pair.first().rate();
-  const auto frame_at = [&](const Tap& tap, double time) {
-    return std::lround(std::clamp(time, 0.0, tap.seconds()) / step);
+  const auto frame_at = [&](const OneChannel& channel, double time) {
+    return std::lround(std::clamp(time, 0.0, channel.seconds()) / step);
   };
   const Index first = frame_at(pair.first(), start);
   const Index frames = frame_at(pair.first(), start + window_seconds) - first;

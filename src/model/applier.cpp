@@ -15,13 +15,6 @@ auto as_array(std::span<float> samples) { return Eigen::ArrayXf::Map(samples.dat
 
 Stft frames_of(const Mask& mask) { return {2 * (mask.analysis.bins() - 1), 4}; }
 
-bool listens_to(const FilterBank& filters, int channel) {
-  for (int output = 0; output < filters.outputs; ++output) {
-    if (std::ranges::any_of(filters.filter(output, channel), [](float tap) { return tap != 0; })) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Applier::Applier(const Model& model, const Recording& recording)
@@ -31,7 +24,7 @@ Applier::Applier(const Model& model, const Recording& recording)
                             model.channels(), model.rate(), recording.channels(), recording.rate()));
   }
   for (int channel = 0; channel < model.channels(); ++channel) {
-    if (listens_to(parts_.filters, channel)) used_.push_back(channel);
+    if (parts_.listens_to(channel)) used_.push_back(channel);
   }
   if (used_.empty()) used_.push_back(0);
   if (parts_.mask) {

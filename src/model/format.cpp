@@ -17,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the model format is little-endian");
 
 constexpr std::string_view magic = "UNMIXMDL";
-constexpr int version = 1;
+constexpr int version = 2;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw Error(fmt::format("the model is damaged: {}", problem));
@@ -140,6 +140,7 @@ std::string Model::to_bytes() const {
   writer.integer(version, version, version);
   Parts parts = *parts_;
   transfer(writer, parts);
+  writer.integer(parts.linear, 0, 1);
   return std::move(writer.bytes);
 }
 
@@ -151,6 +152,7 @@ Model Model::from_bytes(std::string_view bytes) {
   if (found > version) throw Error(fmt::format("the model has format version {}; it needs a newer unmix", found));
   Parts parts;
   transfer(reader, parts);
+  if (found >= 2) reader.integer(parts.linear, 0, 1);
   require(reader.finished(), "it goes on past its end");
   return Model(std::move(parts));
 }

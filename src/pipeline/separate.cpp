@@ -80,6 +80,7 @@ Learned learn_here(const Recording& recording, const Options& options) {
 
   Model::Parts parts = parts_for_recording(solution, excerpt, diagnosis);
   parts.residual = options.residual;
+  parts.linear = options.linear;
   solution.summary.counted = options.sources == 0;
   return {Model(std::move(parts)), std::move(solution.summary)};
 }

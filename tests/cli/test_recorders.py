@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 from rig import read, unmix
-from scipy.signal import fftconvolve, resample
-from takes import RATE, error_db, names_in, on_disk, refused, separate, write
+from scipy.signal import butter, fftconvolve, resample, resample_poly, sosfiltfilt
+from takes import RATE, error_db, names_in, on_disk, refused, separate, sources_of, write
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +46,8 @@ def test_each_output_drops_back_into_the_editor(table):
         before, after = read(name), read(f"clean/{name}")
         assert error_db(after[shared], truth[shared]) < error_db(before[shared], truth[shared]) - 10
         assert error_db(after, truth) < error_db(before, truth)
-    assert error_db(read("clean/anna.wav")[:RATE], tracks[:RATE, 0]) < -10  # Before the second recorder started.
-    assert error_db(read("clean/ben.WAV")[-16000:], read("ben.WAV")[-16000:]) < -10  # After the first had stopped.
+    assert error_db(read("clean/anna.wav")[:RATE], tracks[:RATE, 0]) < -40  # Before the second recorder started.
+    assert error_db(read("clean/ben.WAV")[-16000:], read("ben.WAV")[-16000:]) < -40  # After the first had stopped.
 
     unmix("apply", "model", "anna.wav", "ben.WAV", "-o", "again")
     assert on_disk("again") == on_disk("clean")
@@ -61,6 +61,72 @@ def test_each_output_drops_back_into_the_editor(table):
     first = np.argmax(fftconvolve(read("ben.WAV"), read("trial/ben.WAV")[::-1], "valid"))
     assert first / 32000 == pytest.approx((5 - start) * 1.00015, abs=1e-4)
     assert error_db(read("trial/ben.WAV"), on_own_clock(alone[:, 1])[first:][: len(read("trial/ben.WAV"))]) < -18
+
+
+@pytest.fixture(scope="module")
+def three_at_a_table(voices):
+    """Turns of 2 s for 36 s, with strong bleed: the microphones, and each talker alone on their own."""
+    random = np.random.default_rng(1)
+    turn = 2 * RATE
+    tracks, alone = np.zeros((18 * turn, 3)), np.zeros((18 * turn, 3))
+    for talker in range(3):
+        dry = np.zeros((6, 3, turn))
+        dry[:, talker] = voices[: 6 * turn, talker].reshape(6, turn)
+        for microphone in range(3):
+            response = random.standard_normal(2000) * np.exp(-np.arange(2000) / 400) * 0.012
+            delay, gain = (10, 1) if microphone == talker else (70 + 9 * talker + 4 * microphone, 0.3)
+            response[: delay + 1] = [0] * delay + [gain]
+            image = fftconvolve(dry.ravel(), response)[: len(tracks)]
+            tracks[:, microphone] += image
+            alone[:, microphone] += image * (microphone == talker)
+    return tracks + random.standard_normal(tracks.shape) * 1e-4, alone
+
+
+def test_recorders_that_run_are_cleaned_while_another_is_off(three_at_a_table):
+    tracks, alone = three_at_a_table
+    on = {"anna.wav": slice(0, 30 * RATE), "ben.wav": slice(3 * RATE, None), "cleo.wav": slice(10 * RATE, None)}
+    for k, name in enumerate(on):
+        write(name, tracks[on[name], k])
+
+    def gain_db(folder, k, start, end):
+        name, part = list(on)[k], slice(start * RATE, end * RATE)
+        cleaned = read(Path(folder, name))[part.start - on[name].start : part.stop - on[name].start]
+        return error_db(tracks[part, k], alone[part, k]) - error_db(cleaned, alone[part, k])
+
+    separate(*on, "-o", "clean", "--save-model", "clean.model")
+    assert gain_db("clean", 0, 0, 3) > -0.05
+    assert min(gain_db("clean", k, 4, 10) for k in (0, 1)) > 10
+    assert min(gain_db("clean", k, 30, 36) for k in (1, 2)) > 10
+    assert min(gain_db("clean", k, 11, 29) for k in range(3)) > 15
+
+    separate(*on, "-o", "linear", "--linear", "--save-model", "linear.model")
+    assert gain_db("linear", 1, 4, 10) == pytest.approx(0, abs=0.05)
+    for folder in "clean", "linear":
+        unmix("apply", f"{folder}.model", *on, "-o", "again", "--force")
+        assert on_disk("again") == on_disk(folder)
+
+
+@pytest.mark.parametrize("late", [0, 8000])
+def test_the_band_that_only_the_reference_holds_goes_to_whoever_speaks(voices, late):
+    def low_rate(samples):
+        return resample_poly(samples, 160, 441)
+
+    def treble(samples):
+        return sosfiltfilt(butter(12, 4500, "high", fs=RATE, output="sos"), samples, axis=0)
+
+    turns = np.sin(np.arange(12 * RATE)[:, None] / RATE * 2) * [1, -1]
+    truth = voices[: 12 * RATE, :2] * np.clip(20 * turns, 0, [1, 0.6])
+    write("fine.wav", truth.sum(axis=1))
+    write("phone.wav", low_rate(np.roll(truth[:, 0], 3) + 1.5 * np.roll(truth[:, 1], -5))[late:], 8000)
+    result = separate("fine.wav", "phone.wav", "-n", 2, "--reference", 1, "--residual")
+    sources = sources_of(result)
+    assert error_db(sources.sum(axis=1) + read(result["other_files"][0]), truth.sum(axis=1)) < -45
+    for k in range(2):
+        assert error_db(sources[2 * RATE :, k], truth[2 * RATE :, k]) < -12
+        assert error_db(treble(sources[2 * RATE :, k]), treble(truth[2 * RATE :, k])) < -12
+    assert not any("lack" in note for note in result["notes"])
+    result = separate("fine.wav", "phone.wav", "--reference", "all", "--duration", 3, "--force")
+    assert any("lack what fine.wav holds above 4 kHz" in note for note in result["notes"])
 
 
 def test_inputs_names_never_cost_anybody_a_file(table):

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "job/take.hpp"
-#include "job/track.hpp"
+#include "job/aligned_input.hpp"
+#include "job/own_timeline.hpp"
 #include "support/samples.hpp"
 #include "support/scratch.hpp"
 #include "support/signals.hpp"
@@ -41,14 +41,14 @@ Audio without(AudioView audio, double at_seconds, Index frames) {
                         [&](int, Index t) { return audio[0][t < at_seconds * rate ? t : t + frames]; });
 }
 
-Take take_of(const std::vector<Audio>& tracks) {
+AlignedInput aligned(const std::vector<Audio>& tracks) {
   const test::Scratch scratch;
   Input input;
   for (const Audio& track : tracks) {
     input.files.push_back(scratch / std::to_string(input.files.size()));
     write_audio(input.files.back(), track);
   }
-  return {input, true, {}};
+  return {input, {}};
 }
 
 AudioView microphone(int index) { return conversation().microphones.channel(index); }
@@ -73,9 +73,9 @@ TEST_CASE("a time map interpolates a tone to within 65 dB, whatever the blocks")
 }
 
 TEST_CASE("offsets and drift are found, and the tracks then keep step to a small part of a sample") {
-  const Take take =
-      take_of({recorded(microphone(0), 5, 0), recorded(microphone(1), 0, 500), recorded(microphone(2), 21.3, -37)});
-  const auto& clocks = take.summary().clocks;
+  const AlignedInput input =
+      aligned({recorded(microphone(0), 5, 0), recorded(microphone(1), 0, 500), recorded(microphone(2), 21.3, -37)});
+  const auto& clocks = input.summary().clocks;
   CHECK(std::abs(clocks[0].start_seconds - 5) < 0.002);
   CHECK(std::abs(clocks[1].start_seconds) < 0.002);
   CHECK(std::abs(clocks[2].start_seconds - 21.3) < 0.002);
@@ -83,7 +83,7 @@ TEST_CASE("offsets and drift are found, and the tracks then keep step to a small
     CHECK(std::abs(clocks[file].drift_ppm - ppm) < 0.2);
     CHECK(clocks[file].drops.empty());
     const auto slip = [&, file = file, ppm = ppm](double frame) {
-      return take.map_of(file).at(frame) - frame * (1 + ppm * 1e-6);
+      return input.map_of(file).at(frame) - frame * (1 + ppm * 1e-6);
     };
     for (double seconds : {30, 40, 58}) CHECK(std::abs(slip(seconds * rate) - slip(23 * rate)) < 0.05);
   }
@@ -98,18 +98,19 @@ TEST_CASE("a clock whose rate wanders is followed") {
     const auto at = [&](double index) -> double { return fine[0][static_cast<Index>(index) % fine.frames()]; };
     return std::lerp(at(place), at(place + 1), place - std::floor(place));
   });
-  const Take take = take_of(
+  const AlignedInput input = aligned(
       {test::audio_of(1, frames, rate, [](int, Index t) { return microphone(0)[0][t % (60 * rate)]; }), second});
-  const auto slip = [&](double frame) { return take.map_of(1).at(frame) - frame / (1 - 20e-6) - wander(frame); };
+  const auto slip = [&](double frame) { return input.map_of(1).at(frame) - frame / (1 - 20e-6) - wander(frame); };
   for (int seconds = 10; seconds < 295; seconds += 13) CHECK(std::abs(slip(seconds * rate) - slip(140 * rate)) < 0.3);
 }
 
 TEST_CASE("dropped samples are found in whichever recorder lost them") {
-  const Take take = take_of({without(microphone(0), 17, 256), without(recorded(microphone(1), 1, 80), 37, 2 * rate),
-                             without(recorded(microphone(2), 0, 0), 41, 16)});
+  const AlignedInput input =
+      aligned({without(microphone(0), 17, 256), without(recorded(microphone(1), 1, 80), 37, 2 * rate),
+               without(recorded(microphone(2), 0, 0), 41, 16)});
   const std::array<std::pair<double, Index>, 3> truth{{{17, 256}, {37, 2 * rate}, {41, 16}}};
   for (int file = 0; file < 3; ++file) {
-    const std::vector<Drop>& drops = take.summary().clocks[file].drops;
+    const std::vector<Drop>& drops = input.summary().clocks[file].drops;
     REQUIRE(drops.size() == 1);
     CHECK(std::abs(drops[0].at_seconds - truth[file].first) < 0.6);
     CHECK(std::abs(drops[0].seconds * rate - truth[file].second) < 2);
@@ -123,17 +124,17 @@ TEST_CASE("synchronous files stay untouched, also when the talkers move") {
       2, 24 * rate, rate, [&](int c, Index t) { return (t < 12 * rate ? before : after)[c][t % (12 * rate)]; });
   const Audio rotated = mix(test::voices(2, 6, rate), {{1, 1}, {1, -1}});
   for (const AudioView audio : {conversation().microphones.channel(0, 2), moved.view(), rotated.view()}) {
-    const Take take = take_of({Audio(audio.channel(0)), Audio(audio.channel(1))});
-    CHECK(take.summary().clocks[1].shares_sound);
-    CHECK(take.summary().notes.empty());
-    CHECK(test::error_db(take.excerpt(0, take.frames()), audio) == -300);
+    const AlignedInput input = aligned({Audio(audio.channel(0)), Audio(audio.channel(1))});
+    CHECK(input.summary().clocks[1].shares_sound);
+    CHECK(input.summary().notes.empty());
+    CHECK(test::error_db(input.excerpt(0, input.frames()), audio) == -300);
   }
 }
 
 TEST_CASE("a file that shares no sound is told from those that do") {
-  const Take take =
-      take_of({Audio(test::voices(4, 20, rate).channel(3)), Audio(microphone(0)), recorded(microphone(1), 3, 0)});
-  const auto& clocks = take.summary().clocks;
+  const AlignedInput input =
+      aligned({Audio(test::voices(4, 20, rate).channel(3)), Audio(microphone(0)), recorded(microphone(1), 3, 0)});
+  const auto& clocks = input.summary().clocks;
   CHECK_FALSE(clocks[0].shares_sound);
   CHECK((clocks[1].shares_sound && clocks[2].shares_sound));
   CHECK(std::abs(clocks[2].start_seconds - 3) < 0.002);
@@ -143,16 +144,16 @@ TEST_CASE("what is taken out on the common clock is taken out of the file on its
   const auto on_own_clock = [](AudioView channel) { return without(recorded(channel, 2, 300), 30, 100); };
   const Audio voice = on_own_clock(conversation().images[1].channel(1));
   const Audio track = on_own_clock(microphone(1));
-  const Take take = take_of({recorded(microphone(0), 6, 0), track});
+  const AlignedInput input = aligned({recorded(microphone(0), 6, 0), track});
   const MemoryRecording voice_alone(voice);
-  const Audio cleaned = PlacedFile(voice_alone, take.map_of(1), take.frames()).excerpt(0, take.frames());
+  const Audio cleaned = PlacedFile(voice_alone, input.map_of(1), input.frames()).excerpt(0, input.frames());
 
-  OwnTimeline timeline(take, 1);
+  OwnTimeline timeline(input, 1, track.frames(), false);
   std::vector<float> own;
   const auto keep = [&](const Audio& block) { own.insert(own.end(), block[0].begin(), block[0].end()); };
   Random random(0);
-  for (Index first = 0, count = 0; first < take.frames(); first += count) {
-    count = std::min<Index>(1 + random.below(random.below(2) == 0 ? 50 : 20000), take.frames() - first);
+  for (Index first = 0, count = 0; first < input.frames(); first += count) {
+    count = std::min<Index>(1 + random.below(random.below(2) == 0 ? 50 : 20000), input.frames() - first);
     keep(timeline.process(cleaned.slice(first, count)));
   }
   keep(timeline.flush());

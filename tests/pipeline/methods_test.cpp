@@ -115,7 +115,7 @@ TEST_CASE("a damaged model is refused") {
     CHECK_THROWS_AS(Model::from_bytes(bytes.substr(0, size)), Error);
   CHECK_THROWS_AS(Model::from_bytes(bytes + '\0'), Error);
   std::string newer = bytes;
-  newer[8] = 2;
+  newer[8] = 3;
   CHECK_THROWS_WITH_AS(Model::from_bytes(newer), doctest::Contains("newer unmix"), Error);
 }
 

@@ -1,4 +1,4 @@
-#include "job/take.hpp"
+#include "job/aligned_input.hpp"
 
 #include <fmt/core.h>
 
@@ -17,9 +17,9 @@ void refuse_past_limits(const std::string& name, int channels, int rate) {
   if (!limit.empty()) throw Error(fmt::format("{} has {}", name, limit));
 }
 
-AudioFiles open(const Input& input, bool limited) {
+AudioFiles open(const Input& input, AlignedInput::Limits limits) {
   if (!(input.start_seconds >= 0 && input.duration_seconds >= 0)) throw Error("start and duration cannot be negative");
-  if (!limited) return AudioFiles(input.files);
+  if (limits == AlignedInput::Limits::ignored) return AudioFiles(input.files);
   if (input.files.size() > most_channels) {
     throw Error(
         fmt::format("{} files are more channels than the limit of {}. If each is a recording of its own, "
@@ -54,7 +54,7 @@ void add_clock_notes(const FileInfo& file, const Clock& clock, std::vector<std::
 
 }  // namespace
 
-Take::Take(const Input& input, bool limited, const Progress& progress) : files_(open(input, limited)) {
+AlignedInput::AlignedInput(const Input& input, const Progress& progress, Limits limits) : files_(open(input, limits)) {
   const Alignment alignment = input.align ? align(files_, progress) : side_by_side(files_);
   moved_ = alignment.moved;
   summary_ = {files_.files(), alignment.clocks,    files_.channels(), alignment.frames,
@@ -83,30 +83,39 @@ Take::Take(const Input& input, bool limited, const Progress& progress) : files_(
   }
 }
 
-std::string Take::name() const {
+std::string AlignedInput::name() const {
   const auto& files = summary_.files;
   if (files.size() == 1) return files[0].name;
   if (files.size() == 2) return fmt::format("{} and {}", files[0].name, files[1].name);
   return fmt::format("{} and {} more files", files[0].name, files.size() - 1);
 }
 
-std::pair<int, int> Take::locate(int channel) const {
+std::pair<int, int> AlignedInput::locate(int channel) const {
   int file = 0;
   for (; channel >= summary_.files[file].channels; ++file) channel -= summary_.files[file].channels;
   return {file, channel};
 }
 
-Tap Take::own_channel(int channel) const {
+OneChannel AlignedInput::own_channel(int channel) const {
   const auto [file, within] = locate(channel);
   return {files_.file(file), within};
 }
 
-Tap Take::placed_channel(int channel) const {
+OneChannel AlignedInput::placed_channel(int channel) const {
   const auto [file, within] = locate(channel);
   return {placed_[file], within};
 }
 
-std::pair<Index, Index> Take::range_of(int file, int at_rate) const {
+Gaps AlignedInput::gaps_of(int channel) const {
+  Gaps gaps;
+  for (const auto& [first, end] : placed_[file_of(channel)].gaps()) {
+    const std::pair gap(std::max<Index>(first - start_, 0), std::min(end - start_, frames()));
+    if (gap.first < gap.second) gaps.push_back(gap);
+  }
+  return gaps;
+}
+
+std::pair<Index, Index> AlignedInput::range_of(int file, int at_rate) const {
   const Index common_frames = files_.part(file).frames();
   const Index all = at_rate == rate() ? common_frames : summary_.files[file].frames;
   const auto own = [&](Index frame) -> Index {
@@ -118,7 +127,7 @@ std::pair<Index, Index> Take::range_of(int file, int at_rate) const {
   return {own(start_), own(start_ + frames())};
 }
 
-OutputShape Take::shape() const {
+OutputShape AlignedInput::shape() const {
   const FileInfo& first = summary_.files[0];
   OutputShape shape{.rate = highest_rate_of(files_), .timecode = first.timecode};
   const auto in_frames = [&](Index count, int at_rate) -> Index {
@@ -139,7 +148,7 @@ OutputShape Take::shape() const {
   return shape;
 }
 
-OutputShape Take::shape_of(int file) const {
+OutputShape AlignedInput::shape_of(int file) const {
   const FileInfo& info = summary_.files[file];
   const auto [first, end] = range_of(file, info.rate);
   OutputShape shape{info.channels, end - first, info.rate, Format::float32, info.timecode};
@@ -147,35 +156,13 @@ OutputShape Take::shape_of(int file) const {
   return shape;
 }
 
-void Take::read(Index first, MutableAudioView block) const {
+void AlignedInput::read(Index first, MutableAudioView block) const {
   const auto [inside, frame] = io::silence_outside(*this, first, block);
   int channel = 0;
   for (const PlacedFile& file : placed_) {
     file.read(start_ + frame, inside.channel(channel, file.channels()));
     channel += file.channels();
   }
-}
-
-Overlap::Overlap(const Take& take, const std::vector<int>& channels) : take_(take) {
-  for (const int channel : channels) {
-    for (const auto& [first, end] : take.gaps_of(take.file_of(channel))) {
-      const std::pair gap(std::max<Index>(first - take.start(), 0), std::min(end - take.start(), frames()));
-      if (gap.first < gap.second && std::ranges::count(hidden_, gap) == 0) hidden_.push_back(gap);
-    }
-  }
-  std::ranges::sort(hidden_);
-  Index left = frames();
-  Index counted = 0;
-  for (const auto& [first, end] : hidden_) {
-    left -= std::max<Index>(0, end - std::max(first, counted));
-    counted = std::max(counted, end);
-  }
-  if (left < std::clamp<Index>(frames() / 4, rate(), Index{20} * rate())) hidden_.clear();
-}
-
-void Overlap::read(Index first, MutableAudioView block) const {
-  take_.read(first, block);
-  fade_around(hidden_, rate(), first, block);
 }
 
 }  // namespace unmix

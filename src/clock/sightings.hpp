@@ -31,6 +31,6 @@ struct Sightings {
 double probe_seconds(const CrossPhase& pair);
 
 /// Follows the lag through the whole recording, and searches for it again where it is lost.
-Sightings track(CrossPhase& pair, const Lock& lock);
+Sightings follow_lag(CrossPhase& pair, const Lock& lock);
 
 }  // namespace unmix

@@ -5,9 +5,9 @@
 namespace unmix {
 
 /// One channel of a borrowed recording.
-class Tap final : public Recording {
+class OneChannel final : public Recording {
  public:
-  Tap(const Recording& recording, int channel) : recording_(&recording), channel_(channel) {}
+  OneChannel(const Recording& recording, int channel) : recording_(&recording), channel_(channel) {}
 
   int channels() const override { return 1; }
   Index frames() const override { return recording_->frames(); }

@@ -2,7 +2,7 @@
 
 #include "core/linear_algebra.hpp"
 #include "core/parallel.hpp"
-#include "job/take.hpp"
+#include "job/aligned_input.hpp"
 #include "projection/linear_map.hpp"
 
 namespace unmix {
@@ -39,11 +39,12 @@ Inspection inspect_files(const Input& input, const Options& options) {
   Inspection inspection;
   with_threads(options.threads, [&] {
     // One file can be described whatever its shape. Several would have to be resampled and aligned first.
-    const Take take(input, input.files.size() > 1, options.progress);
-    inspection.input = take.summary();
-    inspection.diagnosis = examine(take, options);
-    inspection.components = principal_shares(take, inspection.diagnosis);
-    if (inspection.diagnosis.obstacle.empty()) inspection.summary = learn(take, options).summary;
+    using enum AlignedInput::Limits;
+    const AlignedInput aligned(input, options.progress, input.files.size() > 1 ? enforced : ignored);
+    inspection.input = aligned.summary();
+    inspection.diagnosis = examine(aligned, options);
+    inspection.components = principal_shares(aligned, inspection.diagnosis);
+    if (inspection.diagnosis.obstacle.empty()) inspection.summary = learn(aligned, options).summary;
     for (std::size_t file = 0; file < input.files.size(); ++file) {
       if (inspection.input.clocks[file].shares_sound) continue;
       inspection.input.notes.push_back(inspection.input.files[file].name + " shares no sound with the other files.");

@@ -1,4 +1,4 @@
-#include "clock/tracking.hpp"
+#include "clock/sightings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -63,9 +63,9 @@ struct Probe {
   double purity = 0;  ///< The similarity that it would have with its true voice.
 };
 
-class Tracker {
+class LagFollower {
  public:
-  Tracker(CrossPhase& pair, const Lock& lock)
+  LagFollower(CrossPhase& pair, const Lock& lock)
       : pair_(pair),
         predictor_(0, lock.drift),
         base_(lock.lag - lock.drift * lock.time),
@@ -185,6 +185,6 @@ class Tracker {
 
 double probe_seconds(const CrossPhase& pair) { return probe_frames * pair.hop_seconds(); }
 
-Sightings track(CrossPhase& pair, const Lock& lock) { return Tracker(pair, lock).run(); }
+Sightings follow_lag(CrossPhase& pair, const Lock& lock) { return LagFollower(pair, lock).run(); }
 
 }  // namespace unmix

@@ -8,8 +8,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
-#include "job/delivery.hpp"
-#include "unmix/error.hpp"
+#include "job/job.hpp"
 
 namespace unmix {
 namespace {

@@ -1,0 +1,61 @@
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "job/job.hpp"
+#include "job/write_results.hpp"
+#include "model/parts.hpp"
+
+namespace unmix {
+namespace {
+
+namespace fs = std::filesystem;
+
+Model read_model(const fs::path& path) {
+  const io::File file = io::File::open(path);
+  constexpr Index larger_than_any_model = Index{1} << 30;
+  if (!file.is_regular() || file.size() > larger_than_any_model) {
+    throw Error(fmt::format("{} is not a file that separate --save-model wrote", file.name()));
+  }
+  const std::string bytes = file.read(0, file.size());
+  return naming(file.name(), [&] { return Model::from_bytes(bytes); });
+}
+
+Findings findings_of(const Model& model, const AlignedInput& input, const Options& options) {
+  if (input.channels() != model.channels() || input.rate() != model.rate()) {
+    throw Error(fmt::format("the model is for {} channels at {} Hz, but the recording has {} at {} Hz",
+                            model.channels(), model.rate(), input.channels(), input.rate()));
+  }
+  Findings findings{model, {}, {}, false};
+  Diagnosis diagnosis = examine(input, options);
+  if (std::ranges::count(diagnosis.channels, ChannelState::not_finite, &ChannelDiagnosis::state) != 0) {
+    throw Error("the recording has samples that are not finite (NaN or infinity)");
+  }
+  findings.summary.diagnosis.channels = diagnosis.channels;
+  const std::vector<int>& microphones = model.parts().microphones;
+  for (int source = 0; source < model.sources(); ++source) {
+    findings.summary.sources.push_back({microphones[source * model.channels_per_source()], 0, {}});
+  }
+  // Only a close-miked recording gives each source the next microphone.
+  const bool rising = std::ranges::adjacent_find(microphones, std::greater_equal()) == microphones.end();
+  findings.summary.mixing = rising && model.sources() > 1 ? Mixing::close : Mixing::room;
+  findings.apart = set_apart(input, diagnosis.useful);
+  std::erase_if(findings.apart, [&](int channel) { return model.parts().listens_to(channel); });
+  return findings;
+}
+
+}  // namespace
+
+JobResult apply_to_files(const fs::path& model_file, const Input& input, const Output& output, const Options& options) {
+  JobResult result;
+  with_threads(options.threads, [&] {
+    const Model model = read_model(model_file);
+    io::ResultsFolder folder(folder_for(input, output), output.force, input.files, "");
+    folder.claim_named(output.model_file);
+    const AlignedInput aligned(input, options.progress);
+    const Findings findings = naming(aligned.name(), [&] { return findings_of(model, aligned, options); });
+    result = write_results(aligned, findings, output, options, folder);
+  });
+  return result;
+}
+
+}  // namespace unmix
