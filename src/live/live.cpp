@@ -5,9 +5,10 @@
 
 #include "core/parallel.hpp"
 #include "core/ring.hpp"
+#include "live/burst_guard.hpp"
 #include "live/filters.hpp"
-#include "live/guard.hpp"
 #include "live/learner.hpp"
+#include "live/treble.hpp"
 
 namespace unmix {
 namespace {
@@ -23,6 +24,7 @@ class LiveSeparator::Engine {
       : plan(sizes),
         in_(plan.channels * plan.block),
         out_(plan.options.sources, plan.block, plan.rate),
+        treble_(plan),
         filters_(plan),
         unheard_(static_cast<int>(in_.size()), 2 * plan.round / plan.block + 2 * plan.piece / plan.block),
         learner_(plan) {
@@ -56,6 +58,8 @@ class LiveSeparator::Engine {
     filled_ = 0;
     filters_.run(as_block(in_), out_);
     guard_.temper(out_);
+    if (plan.rate_factor > 1 && filters_.changes() > 0)
+      treble_.add(as_block(in_).channel(plan.options.reference), out_);
     unheard_.push(in_.data(), 1);  // A learner that has fallen far behind misses this block; the listener does not.
     if (!plan.options.deterministic || !round_is_due()) return;
     hand_over();
@@ -100,6 +104,7 @@ class LiveSeparator::Engine {
   Audio out_;
   Index filled_ = 0;
   BurstGuard guard_;
+  LiveTreble treble_;
   // Shared.
   LiveFilters filters_;
   Ring unheard_;  // Each of its frames is a whole block.

@@ -2,11 +2,12 @@
 
 #include <doctest/doctest.h>
 
-#include "live/guard.hpp"
+#include "live/burst_guard.hpp"
 #include "support/samples.hpp"
 #include "support/signals.hpp"
 #include "unmix/error.hpp"
 #include "unmix/recording.hpp"
+#include "unmix/resample.hpp"
 
 using namespace unmix;
 
@@ -43,7 +44,8 @@ Audio run(AudioView in, LiveOptions options = {}) {
 /// Which output has which of two talkers is settled once, on the first stretch that is asked about.
 class Listener {
  public:
-  Listener(const Mixture& mixture, Audio outputs) : truth_(mixture.truth()), outputs_(std::move(outputs)) {}
+  Listener(Audio truth, Audio outputs) : truth_(std::move(truth)), outputs_(std::move(outputs)) {}
+  Listener(const Mixture& mixture, Audio outputs) : Listener(mixture.truth(), std::move(outputs)) {}
 
   /// Signal to error, forgiving no gain, delay or colouring: about 0 dB for the microphone.
   double clarity_db(double from, double to) {
@@ -73,6 +75,20 @@ TEST_CASE("live: two talkers come out at the level and time at which the microph
     CAPTURE(mixture.microphones.rate());
     CHECK(Listener(mixture, run(mixture.microphones)).clarity_db(4, 7) > 7);
   }
+}
+
+TEST_CASE("live: the band above the learner's goes to whoever speaks") {
+  constexpr int hz = 44100;
+  // An octave up, the voices fill the whole band.
+  const Audio voices = test::voices(2, 14, hz / 2);
+  const Mixture mixture = in_a_room(test::audio_of(2, voices.frames(), hz, [&](int talker, Index t) {
+    return voices[talker][t] * std::clamp((talker == 0 ? 20 : -20) * std::sin(4.0 * t / hz), 0.0, 1.0);
+  }));
+  const auto treble = [](AudioView audio) {
+    const Audio rest = resample(resample(audio, 24000), hz);
+    return test::audio_of(2, 7 * hz, hz, [&](int k, Index t) { return audio[k][t] - rest[k][t]; });
+  };
+  CHECK(Listener(treble(mixture.truth()), treble(run(mixture.microphones))).clarity_db(4, 7) > 12);
 }
 
 TEST_CASE("live: the delay is the latency, and the reference passes until there is a model") {

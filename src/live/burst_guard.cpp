@@ -1,4 +1,4 @@
-#include "live/guard.hpp"
+#include "live/burst_guard.hpp"
 
 #include "core/numbers.hpp"
 
