@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "cli/job_arguments.hpp"
+#include "cli/messages.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 
 namespace unmix::cli {
 

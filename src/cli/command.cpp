@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "cli/terminal.hpp"
+#include "cli/messages.hpp"
 
 namespace unmix::cli {
 

@@ -9,12 +9,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cmath>
 #include <csignal>
 
-#include "cli/terminal.hpp"
-#include "core/numbers.hpp"
-#include "kernels/moments.hpp"
+#include "cli/messages.hpp"
 
 namespace unmix::cli {
 namespace {
@@ -118,46 +115,6 @@ void Console::draw(const std::vector<std::string>& lines, std::size_t focus) {
   std::string text = "\33[?7l";  // A line that wrapped would upset the count.
   for (std::size_t line = first; line < first + above; ++line) text += "\r" + printable(lines[line]) + "\33[K\n";
   emit(fmt::format("{}\r{}\33[J\33[?7h\r\33[{}A", text, printable(lines.back()), above));
-}
-
-TrackList::TrackList(std::vector<std::string> names, int first_key)
-    : names_(std::move(names)), powers_(names_.size()), first_key_(first_key) {
-  for (std::string& name : names_) std::ranges::replace(name, '\n', '?');
-}
-
-int TrackList::choose(int key, int chosen) const {
-  const int count = static_cast<int>(names_.size());
-  if (key == key_up) return (chosen + count - 1) % count;
-  if (key == key_down) return (chosen + 1) % count;
-  const int track = key - '0' - first_key_;
-  return key <= '9' && track >= 0 && track < count ? track : chosen;
-}
-
-void TrackList::measure(int track, AudioView block) {
-  const double power = kernels::moments(block.data(), block.frames()).squares / static_cast<double>(block.frames());
-  if (std::isfinite(power)) powers_[track] = std::max(power, powers_[track] * std::exp(-block.seconds() / 0.06));
-}
-
-std::vector<std::string> TrackList::lines(int chosen) const {
-  constexpr double width = 24;
-  constexpr double range_db = 54;
-  std::vector<std::string> lines;
-  for (int track = 0; track < std::ssize(names_); ++track) {
-    const double level = std::clamp(1 + (decibels(powers_[track]) + 6) / range_db, 0.0, 1.0);
-    lines.push_back(fmt::format("{}{:2} [{:.<24}] {}", track == chosen ? '>' : ' ', track + first_key_,
-                                std::string(std::lround(level * width), '#'), names_[track]));
-  }
-  return lines;
-}
-
-std::string TrackList::hint() const {
-  const auto last = first_key_ + std::ssize(names_) - 1;
-  return last > 9 ? "up/down switch" : fmt::format("{}-{} switch", first_key_, last);
-}
-
-std::string clock_time(double seconds) {
-  const auto whole = static_cast<int>(seconds);
-  return fmt::format("{}:{:02}", whole / 60, whole % 60);
 }
 
 }  // namespace unmix::cli

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <memory>
 
+#include "cli/messages.hpp"
 #include "cli/player.hpp"
-#include "cli/samples.hpp"
+#include "cli/sample_voices.hpp"
 #include "cli/sounds.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 #include "kernels/moments.hpp"
 #include "unmix/error.hpp"
 #include "unmix/html.hpp"
@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr int most_sounds = 8;
 constexpr double level = 0.05;  // RMS of each sound.
 
-struct Request {
+struct Arguments {
   std::vector<fs::path> sounds;
   fs::path folder;
   bool room = false;
@@ -60,27 +60,27 @@ std::vector<fs::path> unpack_samples(const fs::path& folder) {
   return paths;
 }
 
-Party throw_party(const Sounds& sounds, const Request& request) {
+Party throw_party(const Sounds& sounds, const Arguments& arguments) {
   const int count = sounds.channels();
   if (count < 2 || count > most_sounds)
     throw Error(fmt::format("the demo mixes 2 to {} sounds, not {}", most_sounds, count));
-  Audio sources = sounds.excerpt(0, std::min<Index>(sounds.frames(), std::lround(request.seconds * sounds.rate())));
+  Audio sources = sounds.excerpt(0, std::min<Index>(sounds.frames(), std::lround(arguments.seconds * sounds.rate())));
   if (sources.seconds() < 1) throw Error("the demo needs sounds of a second or more");
   Party party;
   for (int source = 0; source < count; ++source) {
     const double energy = kernels::moments(sources[source].data(), sources.frames()).squares;
     if (energy == 0)
-      throw Error(fmt::format("{} is silent for the first {:g} s", sounds.name(source), request.seconds));
+      throw Error(fmt::format("{} is silent for the first {:g} s", sounds.name(source), arguments.seconds));
     const auto gain = static_cast<float>(level * std::sqrt(static_cast<double>(sources.frames()) / energy));
     for (float& sample : sources[source]) sample *= gain;
     party.names.push_back(sounds.name(source));
   }
-  if (request.room) {
-    Mixture mixture = mix(sources, impulse_responses(random_room(count, count, request.seed), sources.rate()));
+  if (arguments.room) {
+    Mixture mixture = mix(sources, impulse_responses(random_room(count, count, arguments.seed), sources.rate()));
     party.truth = mixture.truth();
     party.microphones = std::move(mixture.microphones);
   } else {
-    const Gains gains = random_gains(count, count, request.seed);
+    const Gains gains = random_gains(count, count, arguments.seed);
     Gains first_microphone(count, std::vector<double>(count));
     for (int source = 0; source < count; ++source) first_microphone[source][source] = gains[0][source];
     party.truth = mix(sources, first_microphone);
@@ -119,43 +119,43 @@ Attempt attempt(const Party& party, Method method, const fs::path& folder) {
   return done;
 }
 
-void run(const Request& request) {
-  const fs::path folder = fresh_folder(request.folder);
+void run(const Arguments& arguments) {
+  const fs::path folder = fresh_folder(arguments.folder);
   Party party =
-      throw_party(Sounds(request.sounds.empty() ? unpack_samples(folder / "voices") : request.sounds), request);
+      throw_party(Sounds(arguments.sounds.empty() ? unpack_samples(folder / "voices") : arguments.sounds), arguments);
   party.file = folder / "party.wav";
   write_audio(party.file, party.microphones);
   write_audio(folder / "truth.wav", party.truth);
   print(fmt::format("{0} sounds at once on {0} microphones, {1}: {2}", party.names.size(),
-                    request.room ? "in a room with echoes" : "mixed by gains alone", party.file.string()));
+                    arguments.room ? "in a room with echoes" : "mixed by gains alone", party.file.string()));
 
   std::vector<fs::path> files;
-  if (request.room) files.push_back(attempt(party, Method::fastica, folder / "fastica").result.sources[0]);
+  if (arguments.room) files.push_back(attempt(party, Method::fastica, folder / "fastica").result.sources[0]);
   const Attempt best = attempt(party, Method::automatic, folder / "separated");
   print(fmt::format("\nSee and hear how it works: {}", fs::absolute(best.result.extras[0]).string()));
-  if (request.silent) return;
+  if (arguments.silent) return;
 
   files.insert(files.begin(), best.result.sources.begin(), best.result.sources.end());
   std::vector<std::string> names = best.names;
-  if (request.room) names.emplace_back("FastICA's source_1.wav, for comparison");
+  if (arguments.room) names.emplace_back("FastICA's source_1.wav, for comparison");
   const MemoryRecording microphone(party.microphones.channel(0));
-  play_results({"the party, on microphone 1", &microphone}, files, names, request.device);
+  play_results({"the party, on microphone 1", &microphone}, files, names, arguments.device);
 }
 
 }  // namespace
 
 void add_demo(Command program) {
-  const auto request = std::make_shared<Request>();
+  const auto arguments = std::make_shared<Arguments>();
   Command command =
-      program.subcommand("demo", "Mix some voices, separate them again, and listen", [request] { run(*request); });
-  command.option("sounds", request->sounds, "Your own sounds, 2 to 8 (default: three sample voices)");
-  command.flag("--room", request->room, "Add delays and echoes, which defeat FastICA but not the default");
-  command.option("-o,--output", request->folder, "An empty folder for the results (default: unmix_demo)")
+      program.subcommand("demo", "Mix some voices, separate them again, and listen", [arguments] { run(*arguments); });
+  command.option("sounds", arguments->sounds, "Your own sounds, 2 to 8 (default: three sample voices)");
+  command.flag("--room", arguments->room, "Add delays and echoes, which defeat FastICA but not the default");
+  command.option("-o,--output", arguments->folder, "An empty folder for the results (default: unmix_demo)")
       .shown_as("DIR");
-  command.option("--seconds", request->seconds, "How much of the sounds to mix (default: 15)").between(1, 600);
-  command.option("--seed", request->seed, "Another matrix or room").between(0, 1.8e19);
-  command.flag("--no-play", request->silent, "Only write the files");
-  add_device_option(command, request->device);
+  command.option("--seconds", arguments->seconds, "How much of the sounds to mix (default: 15)").between(1, 600);
+  command.option("--seed", arguments->seed, "Another matrix or room").between(0, 1.8e19);
+  command.flag("--no-play", arguments->silent, "Only write the files");
+  add_device_option(command, arguments->device);
 }
 
 }  // namespace unmix::cli

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "cli/messages.hpp"
 #include "cli/player.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 #include "unmix/playback.hpp"
 
 namespace unmix::cli {

@@ -6,8 +6,6 @@
 #include <charconv>
 #include <optional>
 
-#include "cli/terminal.hpp"
-#include "unmix/error.hpp"
 #include "unmix/report.hpp"
 
 namespace unmix::cli {
@@ -157,40 +155,6 @@ void check_method_arguments(const Options& options) {
   require(options.prior != Options().prior, "--prior", {auxiva});
   require(options.frame_seconds != 0, "--frame", {auxiva, ilrma, fastmnmf});
   require(options.bases != 0, "--bases", {ilrma, fastmnmf});
-}
-
-void tell(const JobResult& result, const Telling& telling) {
-  for (const std::string& note : result.notes) say(note);
-  const Assessment& assessment = result.summary.assessment;
-  if ((telling.json || telling.quiet) && result.learned && assessment.verdict != Verdict::separated) {
-    say(to_text(assessment));
-  }
-  if (telling.json) {
-    print(to_json(result));
-  } else if (!telling.quiet) {
-    print(to_text(result));
-  }
-}
-
-void separate_and_tell_each(const Input& input, const Output& output, const Options& options, const Telling& telling) {
-  int files = 0;
-  int failures = 0;
-  separate_each(input, output, options, [&](const EachResult& each) {
-    ++files;
-    if (each.result) {
-      for (const std::string& note : each.result->notes) say(fmt::format("{}: {}", each.file.string(), note));
-    }
-    if (!each.error.empty()) {
-      ++failures;
-      say("unmix: " + each.error);
-    }
-    if (telling.json) {
-      print(to_json(each));
-    } else if (!telling.quiet) {
-      print(to_text(each));
-    }
-  });
-  if (failures > 0) throw Error(fmt::format("{} of {} files failed", failures, files));
 }
 
 }  // namespace unmix::cli

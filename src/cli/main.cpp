@@ -1,5 +1,5 @@
+#include "cli/signals.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 
 int main(int argc, char** argv) {
   using namespace unmix::cli;

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <memory>
 
+#include "cli/messages.hpp"
 #include "cli/sounds.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 #include "io/pending_file.hpp"
 #include "kernels/moments.hpp"
 #include "unmix/diagnosis.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Request {
+struct Arguments {
   std::vector<fs::path> sources;
   fs::path output;
   fs::path truth;
@@ -34,15 +34,15 @@ struct Request {
 /// A matrix or else impulse responses, applied a block at a time.
 class Mixer {
  public:
-  Mixer(const Request& request, const Sounds& sounds) : sounds_(sounds), gains_(request.gains) {
-    const int microphones = request.microphones != 0 ? request.microphones : std::max(2, sounds.channels());
-    for (const fs::path& path : request.responses) responses_.push_back(read_audio(path));
-    if (request.reverberation_seconds >= 0) {
-      Room room = random_room(microphones, sounds.channels(), request.seed);
-      room.reverberation_seconds = request.reverberation_seconds;
+  Mixer(const Arguments& arguments, const Sounds& sounds) : sounds_(sounds), gains_(arguments.gains) {
+    const int microphones = arguments.microphones != 0 ? arguments.microphones : std::max(2, sounds.channels());
+    for (const fs::path& path : arguments.responses) responses_.push_back(read_audio(path));
+    if (arguments.reverberation_seconds >= 0) {
+      Room room = random_room(microphones, sounds.channels(), arguments.seed);
+      room.reverberation_seconds = arguments.reverberation_seconds;
       responses_ = impulse_responses(room, sounds.rate());
     }
-    if (responses_.empty() && gains_.empty()) gains_ = random_gains(microphones, sounds.channels(), request.seed);
+    if (responses_.empty() && gains_.empty()) gains_ = random_gains(microphones, sounds.channels(), arguments.seed);
     for (const Audio& response : responses_) history_ = std::max(history_, response.frames());
   }
 
@@ -81,18 +81,18 @@ Format format_of(const fs::path& path) {
   throw UsageError(fmt::format("{} must end in .wav or .flac", path.string()));
 }
 
-void check_output(const fs::path& path, const Request& request) {
+void check_output(const fs::path& path, const Arguments& arguments) {
   format_of(path);
   std::error_code missing;
   if (!fs::exists(path, missing)) return;
-  for (const auto* inputs : {&request.sources, &request.responses}) {
+  for (const auto* inputs : {&arguments.sources, &arguments.responses}) {
     for (const fs::path& input : *inputs) {
       if (fs::equivalent(input == "-" ? "/dev/stdin" : input, path, missing)) {
         throw Error(fmt::format("{} is an input, and is never overwritten", path.string()));
       }
     }
   }
-  if (!request.force) throw Error(fmt::format("{} is already there. Add --force to replace it", path.string()));
+  if (!arguments.force) throw Error(fmt::format("{} is already there. Add --force to replace it", path.string()));
 }
 
 /// One gain for the mixture and the truth, so that the truth still sums to the first microphone.
@@ -108,16 +108,16 @@ float fitting_gain(const Mixer& mixer) {
   return gain_to_fit(peak, Format::flac);
 }
 
-void run(const Request& request) {
-  std::vector<fs::path> outputs{request.output};
-  if (!request.truth.empty()) outputs.push_back(request.truth);
-  for (const fs::path& path : outputs) check_output(path, request);
+void run(const Arguments& arguments) {
+  std::vector<fs::path> outputs{arguments.output};
+  if (!arguments.truth.empty()) outputs.push_back(arguments.truth);
+  for (const fs::path& path : outputs) check_output(path, arguments);
   if (outputs.size() == 2 &&
       fs::weakly_canonical(fs::absolute(outputs[0])) == fs::weakly_canonical(fs::absolute(outputs[1]))) {
     throw UsageError("--truth and --output name the same file");
   }
-  const Sounds sounds(request.sources);
-  const Mixer mixer(request, sounds);
+  const Sounds sounds(arguments.sources);
+  const Mixer mixer(arguments, sounds);
 
   std::vector<AudioWriter> writers;
   for (const fs::path& path : outputs) {
@@ -134,7 +134,7 @@ void run(const Request& request) {
 
   if (gain < 1)
     say(fmt::format("The sound was lowered by {:.1f} dB so that it does not clip.", -20 * std::log10(gain)));
-  print(fmt::format("{}: {} sources on {} microphones, {:.1f} s at {} Hz", request.output.string(), sounds.channels(),
+  print(fmt::format("{}: {} sources on {} microphones, {:.1f} s at {} Hz", arguments.output.string(), sounds.channels(),
                     mixer.microphones(), sounds.seconds(), sounds.rate()));
   for (const auto& row : mixer.gains()) print(fmt::format("  {:8.4f}", fmt::join(row, " ")));
 }
@@ -142,16 +142,16 @@ void run(const Request& request) {
 }  // namespace
 
 void add_mix(Command program) {
-  const auto request = std::make_shared<Request>();
+  const auto arguments = std::make_shared<Arguments>();
   Command command = program.subcommand("mix", "Make a test mixture, by a matrix or through impulse responses",
-                                       [request] { run(*request); });
-  command.option("source", request->sources, "A file for each source, or one with a channel for each").required();
-  command.option("-o,--output", request->output, "The mixture: .wav or .flac").required();
-  command.option("--truth", request->truth, "Also write each source as microphone 1 hears it, for unmix score");
-  command.flag("--force", request->force, "Replace earlier results");
-  const auto parse = [request](const std::string& text) {
+                                       [arguments] { run(*arguments); });
+  command.option("source", arguments->sources, "A file for each source, or one with a channel for each").required();
+  command.option("-o,--output", arguments->output, "The mixture: .wav or .flac").required();
+  command.option("--truth", arguments->truth, "Also write each source as microphone 1 hears it, for unmix score");
+  command.flag("--force", arguments->force, "Replace earlier results");
+  const auto parse = [arguments](const std::string& text) {
     try {
-      request->gains = parse_gains(text);
+      arguments->gains = parse_gains(text);
     } catch (const Error& error) {
       throw UsageError(error.what());
     }
@@ -160,18 +160,19 @@ void add_mix(Command program) {
       command.parsed("--matrix", parse, "A row for each microphone, as in \"1,0.6; 0.4,1\" (default: random)")
           .shown_as("ROWS");
   const Argument responses =
-      command.option("--responses", request->responses, "A file for each source, with a channel for each microphone")
+      command.option("--responses", arguments->responses, "A file for each source, with a channel for each microphone")
           .excludes(matrix);
-  command.option("--room", request->reverberation_seconds, "Simulate a room with this reverberation time")
+  command.option("--room", arguments->reverberation_seconds, "Simulate a room with this reverberation time")
       .between(0, 2)
       .shown_as("SECONDS")
       .excludes(matrix)
       .excludes(responses);
-  command.option("--microphones", request->microphones, "For a random matrix or a room (default: one for each source)")
+  command
+      .option("--microphones", arguments->microphones, "For a random matrix or a room (default: one for each source)")
       .between(1, most_channels)
       .excludes(matrix)
       .excludes(responses);
-  command.option("--seed", request->seed, "Another random matrix or room").between(0, 1.8e19);
+  command.option("--seed", arguments->seed, "Another random matrix or room").between(0, 1.8e19);
   command.footer("Example: unmix mix anna.wav ben.wav --room 0.3 -o party.wav --truth truth.wav");
 }
 

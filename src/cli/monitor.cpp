@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/terminal.hpp"
+#include "cli/messages.hpp"
 
 namespace unmix::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/console.hpp"
+#include "cli/track_list.hpp"
 #include "device/deck.hpp"
 #include "unmix/playback.hpp"
 

@@ -6,7 +6,8 @@
 #include <cstdio>
 
 #include "cli/console.hpp"
-#include "cli/terminal.hpp"
+#include "cli/messages.hpp"
+#include "cli/track_list.hpp"
 #include "device/deck.hpp"
 #include "unmix/io.hpp"
 #include "unmix/playback.hpp"

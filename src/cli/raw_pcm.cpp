@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <limits>
 
+#include "cli/signals.hpp"
 #include "io/file.hpp"
 #include "io/stored_samples.hpp"
 
@@ -20,11 +21,11 @@ template <class Sample>
 constexpr double full_scale = std::is_integral_v<Sample> ? -double{std::numeric_limits<Sample>::lowest()} : 1;
 
 template <class Sample>
-Index read_as(MutableAudioView block, const std::function<bool()>& stopped) {
+Index read_as(MutableAudioView block) {
   Buffer<Sample> samples(block.frames() * block.channels());
   const auto bytes = std::as_writable_bytes(std::span(samples));
   std::size_t filled = 0;
-  while (filled < bytes.size() && !stopped()) {
+  while (filled < bytes.size() && !was_interrupted()) {
     pollfd input{STDIN_FILENO, POLLIN, 0};
     if (poll(&input, 1, 100) <= 0) continue;
     const ssize_t count = read(STDIN_FILENO, &bytes[filled], bytes.size() - filled);
@@ -57,10 +58,10 @@ bool write_as(AudioView block) {
 
 }  // namespace
 
-Index read_raw(RawFormat format, MutableAudioView block, const std::function<bool()>& stopped) {
-  return format == RawFormat::s16   ? read_as<std::int16_t>(block, stopped)
-         : format == RawFormat::s32 ? read_as<std::int32_t>(block, stopped)
-                                    : read_as<float>(block, stopped);
+Index read_raw(RawFormat format, MutableAudioView block) {
+  return format == RawFormat::s16   ? read_as<std::int16_t>(block)
+         : format == RawFormat::s32 ? read_as<std::int32_t>(block)
+                                    : read_as<float>(block);
 }
 
 bool write_raw(RawFormat format, AudioView block) {

@@ -1,13 +1,13 @@
 #include <memory>
 
+#include "cli/messages.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
 #include "report/score_sheet.hpp"
 
 namespace unmix::cli {
 namespace {
 
-struct Request {
+struct Arguments {
   std::vector<std::filesystem::path> truth;
   std::vector<std::filesystem::path> estimates;
   std::filesystem::path mixture;
@@ -15,25 +15,26 @@ struct Request {
   bool json = false;
 };
 
-void run(const Request& request) {
-  const AudioFiles truth(request.truth);
-  const AudioFiles estimates(request.estimates);
-  const auto mixture = request.mixture.empty() ? nullptr : std::make_unique<AudioFile>(request.mixture);
-  const report::ScoreSheet sheet(truth, estimates, mixture.get(), request.in_order ? Pairing::in_order : Pairing::best);
-  print(request.json ? sheet.to_json() : sheet.to_text());
+void run(const Arguments& arguments) {
+  const AudioFiles truth(arguments.truth);
+  const AudioFiles estimates(arguments.estimates);
+  const auto mixture = arguments.mixture.empty() ? nullptr : std::make_unique<AudioFile>(arguments.mixture);
+  const report::ScoreSheet sheet(truth, estimates, mixture.get(),
+                                 arguments.in_order ? Pairing::in_order : Pairing::best);
+  print(arguments.json ? sheet.to_json() : sheet.to_text());
 }
 
 }  // namespace
 
 void add_score(Command program) {
-  const auto request = std::make_shared<Request>();
+  const auto arguments = std::make_shared<Arguments>();
   Command command =
-      program.subcommand("score", "Measure estimates against the true sources", [request] { run(*request); });
-  command.option("--truth", request->truth, "The true sources: each channel is one").required();
-  command.option("--estimates", request->estimates, "The separated sources, in any order").required();
-  command.option("--mixture", request->mixture, "Also give the gain over this recording's first channel");
-  command.flag("--in-order", request->in_order, "Take estimate K to be of source K");
-  command.flag("--json", request->json, "Print one JSON object");
+      program.subcommand("score", "Measure estimates against the true sources", [arguments] { run(*arguments); });
+  command.option("--truth", arguments->truth, "The true sources: each channel is one").required();
+  command.option("--estimates", arguments->estimates, "The separated sources, in any order").required();
+  command.option("--mixture", arguments->mixture, "Also give the gain over this recording's first channel");
+  command.flag("--in-order", arguments->in_order, "Take estimate K to be of source K");
+  command.flag("--json", arguments->json, "Print one JSON object");
   command.footer("Example: unmix score --truth truth.wav --estimates party_separated/*.wav --mixture party.wav");
 }
 

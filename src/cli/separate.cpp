@@ -1,9 +1,14 @@
+#include <fmt/core.h>
+
 #include <memory>
 
 #include "cli/job_arguments.hpp"
-#include "cli/listening.hpp"
+#include "cli/messages.hpp"
+#include "cli/player.hpp"
 #include "cli/subcommands.hpp"
-#include "cli/terminal.hpp"
+#include "clock/one_channel.hpp"
+#include "unmix/error.hpp"
+#include "unmix/html.hpp"
 
 namespace unmix::cli {
 namespace {
@@ -13,18 +18,35 @@ struct Arguments {
   Output output;
   Options options;
   Telling telling;
-  Listening listening;
   bool each = false;
+  bool play = false;
+  std::string device;
 };
+
+void play(const JobResult& result, const Recording& input, const std::string& device) {
+  const int reference = result.summary.sources[0].microphone;
+  const OneChannel microphone(input, reference);
+  play_results({fmt::format("the mixture, on microphone {}", reference + 1), &microphone}, result.sources, {}, device);
+}
+
+void run_each(const Arguments& arguments) {
+  int files = 0;
+  int failures = 0;
+  separate_each(arguments.input, arguments.output, arguments.options, [&](const EachResult& each) {
+    ++files;
+    if (!each.error.empty()) ++failures;
+    tell(each, arguments.telling);
+  });
+  if (failures > 0) throw Error(fmt::format("{} of {} files failed", failures, files));
+}
 
 void run(Arguments& arguments) {
   check_method_arguments(arguments.options);
   arguments.options.progress = progress_bar(arguments.telling.quiet);
-  if (arguments.each)
-    return separate_and_tell_each(arguments.input, arguments.output, arguments.options, arguments.telling);
+  if (arguments.each) return run_each(arguments);
   arguments.output.afterwards = [&](const JobResult& result, const Recording& input) {
     tell(result, arguments.telling);
-    listen(result, input, arguments.listening);
+    if (arguments.play) play(result, input, arguments.device);
   };
   separate_files(arguments.input, arguments.output, arguments.options);
 }
@@ -43,7 +65,10 @@ void add_separate(Command program) {
   command.option("--save-model", arguments->output.model_file, "Keep what was learned, for unmix apply")
       .under("Output")
       .excludes(each);
-  add_listening_arguments(command, arguments->listening, arguments->output).excludes(each);
+  const auto attach = [arguments] { arguments->output.attachments.push_back(html_report()); };
+  command.flag("--report", attach, "Write report.html, a page on which to see and hear the result").under("Output");
+  command.flag("--play", arguments->play, "Play the mixture, then each source").under("Output").excludes(each);
+  add_device_option(command, arguments->device).under("Output");
   add_method_arguments(command, arguments->options);
   command.footer("Examples:\n  unmix separate party.wav\n  unmix separate anna.wav ben.wav -o clean");
 }

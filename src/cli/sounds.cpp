@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "cli/terminal.hpp"
+#include "cli/messages.hpp"
 #include "kernels/moments.hpp"
 #include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"

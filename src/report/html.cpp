@@ -4,14 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/linear_algebra.hpp"
 #include "core/parallel.hpp"
 #include "kernels/moments.hpp"
 #include "projection/whitening.hpp"
-#include "report/excerpt.hpp"
-#include "report/figures.hpp"
+#include "report/charts.hpp"
+#include "report/clip.hpp"
+#include "report/json.hpp"
 #include "report/page.hpp"
 #include "unmix/error.hpp"
 #include "unmix/report.hpp"
@@ -19,46 +19,8 @@
 namespace unmix {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using report::Excerpt;
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text((bytes.size() + 2) / 3 * 4, '=');
-  char* next = text.data();
-  for (std::size_t first = 0; first < bytes.size(); first += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - first);
-    unsigned group = 0;
-    for (std::size_t byte = 0; byte < count; ++byte)
-      group |= static_cast<unsigned char>(bytes[first + byte]) << (16 - 8 * byte);
-    for (std::size_t digit = 0; digit <= count; ++digit) *next++ = digits[group >> (18 - 6 * digit) & 63];
-  }
-  return text;
-}
-
-/// 16 bits, low byte first.
-std::string pcm(std::span<const float> samples) {
-  std::string bytes(2 * samples.size(), '\0');
-  for (std::size_t index = 0; index < samples.size(); ++index) {
-    const auto value = static_cast<int>(samples[index] * 32767 + std::copysign(0.5F, samples[index]));
-    bytes[2 * index] = static_cast<char>(value);
-    bytes[2 * index + 1] = static_cast<char>(value >> 8);
-  }
-  return bytes;
-}
-
-std::string data_element(const std::string& id, std::string_view text) {
-  return fmt::format("<script type=\"text/plain\" id=\"{}\">{}</script>\n", id, text);
-}
-
-/// Without a "<", no name can end the element that holds the JSON.
-std::string inert(const Json& json) {
-  std::string text;
-  for (const char letter : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
-  }
-  return text;
-}
+using report::Clip;
+using report::Json;
 
 Json rows_of(const Eigen::MatrixXd& matrix) {
   Json rows = Json::array();
@@ -80,18 +42,18 @@ Eigen::VectorXd normalise(Audio& tracks, int microphones) {
 }
 
 /// The same instants as recorded, whitened and separated, on the first two axes of each, and who is loudest in each.
-Json scatter_of(const Excerpt& excerpt, const Whitening& white) {
+Json scatter_of(const Clip& clip, const Whitening& white) {
   constexpr Index points = 3000;
-  Audio picked(excerpt.tracks.channels(), points, 1);
+  Audio picked(clip.tracks.channels(), points, 1);
   Random random(0);
   std::vector<int> loudest;
-  const int microphones = excerpt.recorded().channels();
+  const int microphones = clip.recorded().channels();
   for (Index point = 0; point < points; ++point) {
-    const auto frame = static_cast<Index>(random.uniform() * static_cast<double>(excerpt.tracks.frames()));
-    for (int track = 0; track < picked.channels(); ++track) picked[track][point] = excerpt.tracks[track][frame];
+    const auto frame = static_cast<Index>(random.uniform() * static_cast<double>(clip.tracks.frames()));
+    for (int track = 0; track < picked.channels(); ++track) picked[track][point] = clip.tracks[track][frame];
     const auto size = [&](int source) { return std::abs(picked[microphones + source][point]); };
     int source = 0;
-    for (int other = 1; other < excerpt.sources(); ++other) source = size(other) > size(source) ? other : source;
+    for (int other = 1; other < clip.sources(); ++other) source = size(other) > size(source) ? other : source;
     loudest.push_back(source);
   }
   const auto plane = [&](AudioView audio) {
@@ -107,37 +69,37 @@ Json scatter_of(const Excerpt& excerpt, const Whitening& white) {
   const AudioView recorded = picked.channel(0, microphones);
   return {{"recorded", plane(recorded)},
           {"whitened", white.rank() > 0 ? plane(transformed(white.whiten, white.mean, recorded)) : Json::array()},
-          {"separated", plane(picked.channel(microphones, excerpt.sources()))},
+          {"separated", plane(picked.channel(microphones, clip.sources()))},
           {"loudest", loudest}};
 }
 
 /// What the samples say about the mixing as they were recorded, before `normalise`.
-void add_statistics(const Excerpt& excerpt, Json& page) {
-  const int microphones = excerpt.recorded().channels();
-  const int sources = excerpt.sources();
-  const Moments all = moments(excerpt.tracks);
+void add_statistics(const Clip& clip, Json& page) {
+  const int microphones = clip.recorded().channels();
+  const int sources = clip.sources();
+  const Moments all = moments(clip.tracks);
   const Whitening white =
       whitening({all.mean.head(microphones), all.covariance.topLeftCorner(microphones, microphones)});
   page["variances"] = std::vector<double>(white.variances.begin(), white.variances.end());
-  page["scatter"] = scatter_of(excerpt, white);
+  page["scatter"] = scatter_of(clip, white);
   page["matrix"] = rows_of(all.covariance.topRightCorner(microphones, sources)
                                .lazyProduct(pseudo_inverse(all.covariance.bottomRightCorner(sources, sources))));
 }
 
 std::string to_html(const JobResult& result, const Recording& input, std::span<const std::filesystem::path> sources) {
   if (!result.learned) throw Error("a report needs a separation that was learned on this recording");
-  Excerpt excerpt = report::take_excerpt(result, input, sources);
-  Audio& tracks = excerpt.tracks;
-  const int microphones = excerpt.recorded().channels();
+  Clip clip = report::choose_clip(result, input, sources);
+  Audio& tracks = clip.tracks;
+  const int microphones = clip.recorded().channels();
   Json page{{"result", Json::parse(to_json(result))},
             {"convergence", result.summary.convergence},
-            {"start", excerpt.start_seconds},
+            {"start", clip.start_seconds},
             {"rate", tracks.rate()},
             {"frames", tracks.frames()},
-            {"microphones", excerpt.microphones},
+            {"microphones", clip.microphones},
             {"bands", report::spectrogram_bands},
             {"reach", report::Distribution::reach}};
-  add_statistics(excerpt, page);
+  add_statistics(clip, page);
 
   const Eigen::VectorXd scales = normalise(tracks, microphones);
   const Stft stft = Stft::lasting(0.064, tracks.rate());
@@ -153,14 +115,14 @@ std::string to_html(const JobResult& result, const Recording& input, std::span<c
     const int track = static_cast<int>(index);
     distributions[track] = report::distribution(tracks[track]);
     elements[track] =
-        data_element(fmt::format("audio-{}", track), base64(pcm(tracks[track]))) +
-        data_element(fmt::format("spectrogram-{}", track), base64(report::spectrogram(spectra, track, tracks.rate())));
+        report::audio_element(fmt::format("audio-{}", track), tracks[track]) +
+        report::bytes_element(fmt::format("spectrogram-{}", track), report::spectrogram(spectra, track, tracks.rate()));
   });
   for (const auto& one : distributions) {
     page["distributions"].push_back(
         {{"density", one.density}, {"kurtosis", one.kurtosis}, {"negentropy", one.negentropy}});
   }
-  std::string data = data_element("data", inert(page));
+  std::string data = report::json_element("data", report::dump(page));
   for (const std::string& element : elements) data += element;
   return report::assemble_page(data);
 }

@@ -1,5 +1,6 @@
+#include "report/json.hpp"
+
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/numbers.hpp"
 #include "unmix/report.hpp"
@@ -7,13 +8,11 @@
 namespace unmix {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using report::dump;
+using report::Json;
 
 double rounded(double value, double per_unit) { return std::round(value * per_unit) / per_unit; }
 double level(double amplitude) { return rounded(decibels(square(amplitude)), 100); }
-
-/// A file's name need not be UTF-8, but JSON must be.
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json files_of(const InputSummary& input) {
   Json files = Json::array();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "job/job.hpp"
 #include "unmix/report.hpp"
 
 namespace unmix {
@@ -14,7 +15,7 @@ struct Turn {
 
 /// Neither format can quote, so what would end a field becomes an underscore.
 std::string field(const std::filesystem::path& file, bool may_hold_spaces) {
-  std::string name = file == "-" ? "stdin" : file.stem().string();
+  std::string name = stem_of(file);
   std::ranges::replace_if(
       name, [=](unsigned char c) { return c < ' ' || (c == ' ' && !may_hold_spaces); }, '_');
   return name;

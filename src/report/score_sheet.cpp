@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+
+#include "report/json.hpp"
 
 namespace unmix::report {
 namespace {
@@ -53,7 +54,6 @@ ScoreSheet::ScoreSheet(const AudioFiles& truth, const AudioFiles& estimates, con
 }
 
 std::string ScoreSheet::to_json() const {
-  using Json = nlohmann::ordered_json;
   Json object{{"sources", Json::array()}, {"mean", Json::object()}, {"notes", notes_}};
   for (std::size_t index = 0; index < truth_.size(); ++index) {
     const auto& source = scores_.sources[index];
@@ -64,7 +64,7 @@ std::string ScoreSheet::to_json() const {
     row["delay_samples"] = source ? Json(source->delay_frames) : Json();
   }
   for (const Measure& one : measures_) object["mean"][one.key] = scores_.mean(one.value);
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return dump(object);
 }
 
 std::string ScoreSheet::to_text() const {

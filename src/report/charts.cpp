@@ -1,4 +1,4 @@
-#include "report/figures.hpp"
+#include "report/charts.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,11 +1,11 @@
-#include "report/figures.hpp"
+#include "report/charts.hpp"
 
 #include <doctest/doctest.h>
 
 #include <numbers>
 
 #include "core/random.hpp"
-#include "report/excerpt.hpp"
+#include "report/clip.hpp"
 #include "support/samples.hpp"
 
 using namespace unmix;
@@ -46,7 +46,7 @@ TEST_CASE("the delays between microphones are those of the room's geometry") {
   }
 }
 
-TEST_CASE("the excerpt is where most sources are heard") {
+TEST_CASE("the clip is where most sources are heard") {
   const std::vector<SourceSummary> sources{{.active = {{0, 500}, {2000, 2020}}},
                                            {.active = {{900, 1500}, {2010, 2028}}}};
   const double start = report::liveliest_start(sources, 30, 3600);

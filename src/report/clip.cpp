@@ -1,4 +1,4 @@
-#include "report/excerpt.hpp"
+#include "report/clip.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,15 +13,15 @@ namespace {
 constexpr double sample_budget = 3e6;  // 8 MB of page.
 constexpr double longest_seconds = 30;
 constexpr double wanted_seconds = 15;
-constexpr double shortest_excerpt_seconds = 4;
+constexpr double shortest_clip_seconds = 4;
 
-/// Treble is given up before the excerpt gets short. Browsers need not play anything below 8 kHz.
+/// Treble is given up before the clip gets short. Browsers need not play anything below 8 kHz.
 int page_rate(const Recording& input, int tracks) {
   const double affordable = sample_budget / tracks / std::min(input.seconds(), wanted_seconds);
   return std::clamp(input.rate(), 8000, affordable >= 48000 ? 48000 : affordable >= 24000 ? 24000 : 16000);
 }
 
-/// Where an instant of the take lies in a source's file. One that is named after an input keeps that recorder's clock.
+/// Where an instant of the input lies in a source's file. One that is named after an input keeps that recorder's clock.
 double time_in_file(const JobResult& result, int source, double seconds) {
   if (result.sources[source].filename().string().starts_with("source_")) return seconds;
   std::size_t file = 0;
@@ -56,34 +56,34 @@ double liveliest_start(std::span<const SourceSummary> sources, double seconds, d
   return static_cast<double>(std::ranges::max_element(merits) - merits.begin()) * step;
 }
 
-Excerpt take_excerpt(const JobResult& result, const Recording& input, std::span<const std::filesystem::path> sources) {
+Clip choose_clip(const JobResult& result, const Recording& input, std::span<const std::filesystem::path> sources) {
   const Summary& summary = result.summary;
-  Excerpt excerpt;
-  excerpt.microphones = summary.diagnosis.useful;
-  const int microphones = static_cast<int>(excerpt.microphones.size());
+  Clip clip;
+  clip.microphones = summary.diagnosis.useful;
+  const int microphones = static_cast<int>(clip.microphones.size());
   const int count = static_cast<int>(summary.sources.size());
   const int rate = page_rate(input, microphones + count);
   const double seconds = std::min(input.seconds(), std::clamp(sample_budget / (microphones + count) / rate,
-                                                              shortest_excerpt_seconds, longest_seconds));
-  excerpt.start_seconds = liveliest_start(summary.sources, seconds, input.seconds());
+                                                              shortest_clip_seconds, longest_seconds));
+  clip.start_seconds = liveliest_start(summary.sources, seconds, input.seconds());
 
   const auto cut = [&](const Recording& recording, double start) {
     return recording.excerpt(std::lround(start * recording.rate()), std::lround(seconds * recording.rate()));
   };
-  Audio recorded = cut(input, excerpt.start_seconds);
-  excerpt.tracks = Audio::uninitialised(microphones + count, std::lround(seconds * rate), rate);
+  Audio recorded = cut(input, clip.start_seconds);
+  clip.tracks = Audio::uninitialised(microphones + count, std::lround(seconds * rate), rate);
   parallel_for(microphones + count, [&](Index index) {
     const int source = static_cast<int>(index) - microphones;
     Audio separated;
-    if (source >= 0) separated = cut(AudioFile(sources[source]), time_in_file(result, source, excerpt.start_seconds));
+    if (source >= 0) separated = cut(AudioFile(sources[source]), time_in_file(result, source, clip.start_seconds));
     const bool on_every_microphone = separated.channels() == input.channels();
-    const MutableAudioView track = source < 0 ? recorded.channel(excerpt.microphones[index])
-                                              : separated.channel(on_every_microphone ? excerpt.microphones[0] : 0);
+    const MutableAudioView track = source < 0 ? recorded.channel(clip.microphones[index])
+                                              : separated.channel(on_every_microphone ? clip.microphones[0] : 0);
     const double mean = kernels::moments(track.data(), track.frames()).sum / static_cast<double>(track.frames());
     for (float& sample : track[0]) sample -= static_cast<float>(mean);
-    copy_frames(resample(track, rate), 0, excerpt.tracks.channel(static_cast<int>(index)));
+    copy_frames(resample(track, rate), 0, clip.tracks.channel(static_cast<int>(index)));
   });
-  return excerpt;
+  return clip;
 }
 
 }  // namespace unmix::report

@@ -1,4 +1,4 @@
-#include "cli/samples.hpp"
+#include "cli/sample_voices.hpp"
 
 #include "core/embed.hpp"
 

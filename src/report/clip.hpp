@@ -8,7 +8,7 @@
 namespace unmix::report {
 
 /// The part of a recording that the page holds.
-struct Excerpt {
+struct Clip {
   double start_seconds = 0;
   std::vector<int> microphones;  ///< The useful channels of the input, counted from 0.
   Audio tracks;                  ///< Those microphones and then the sources, without DC.
@@ -22,6 +22,6 @@ struct Excerpt {
 double liveliest_start(std::span<const SourceSummary> sources, double seconds, double total_seconds);
 
 /// `sources` are where the files of `result.sources` can be read.
-Excerpt take_excerpt(const JobResult& result, const Recording& input, std::span<const std::filesystem::path> sources);
+Clip choose_clip(const JobResult& result, const Recording& input, std::span<const std::filesystem::path> sources);
 
 }  // namespace unmix::report

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -17,10 +16,11 @@ void say(std::string_view message);
 /// A result on standard output, likewise, ending in a new line. Throws `Error` if it cannot be written.
 void print(std::string_view text);
 
+/// Such as "1:05".
+std::string clock_time(double seconds);
+
 /// A bar with the time remaining, if standard error is a terminal and the job is slow. `say` and `print` erase it.
 Progress progress_bar(bool quiet);
-
-/// Makes Ctrl-C and its kin remove unfinished outputs before the program dies of them.
-void clean_up_on_signals();
+void erase_bar();
 
 }  // namespace unmix::cli

@@ -1,28 +1,20 @@
-#include "cli/terminal.hpp"
+#include "cli/messages.hpp"
 
 #include <fmt/core.h>
-#include <semaphore.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
+#include <chrono>
+#include <cmath>
 #include <cstdio>
-#include <thread>
 
 #include "unmix/error.hpp"
-#include "unmix/io.hpp"
 
 namespace unmix::cli {
 namespace {
 
 std::atomic<bool> bar_is_shown = false;
-std::atomic<int> caught_signal = 0;
-sem_t signal_was_caught;
-
-void erase_bar() {
-  if (bar_is_shown.exchange(false)) std::fputs("\r\33[K", stderr);
-}
 
 bool write_line(std::string_view text, std::FILE* stream) {
   erase_bar();
@@ -45,8 +37,8 @@ class ProgressBar {
     drawn_ = now;
     std::string remaining;
     if (now > stage_start_ + 500ms && fraction_ > 0.01) {
-      const auto seconds = std::chrono::ceil<std::chrono::seconds>((now - stage_start_) * (1 / fraction_ - 1)).count();
-      remaining = fmt::format("  {}:{:02} left", seconds / 60, seconds % 60);
+      const std::chrono::duration<double> spent = now - stage_start_;
+      remaining = fmt::format("  {} left", clock_time(std::ceil(spent.count() * (1 / fraction_ - 1))));
     }
     const std::string done(static_cast<std::size_t>(fraction_ * 24), '#');
     std::fputs(fmt::format("\r{:<12} [{:.<24}] {:3.0f}%{}\33[K", stage, done, 100 * fraction_, remaining).c_str(),
@@ -77,26 +69,15 @@ void print(std::string_view text) {
   if (!write_line(text, stdout)) throw Error("cannot write to standard output");
 }
 
+std::string clock_time(double seconds) {
+  const auto whole = static_cast<int>(seconds);
+  return fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
 Progress progress_bar(bool quiet) { return quiet || isatty(STDERR_FILENO) == 0 ? Progress() : ProgressBar(); }
 
-void clean_up_on_signals() {
-  // A handler may not take locks, so it wakes a thread that may.
-  sem_init(&signal_was_caught, 0, 0);
-  std::thread([] {
-    while (sem_wait(&signal_was_caught) != 0) continue;
-    abandon_outputs();
-    erase_bar();
-    std::signal(caught_signal, SIG_DFL);
-    std::raise(caught_signal);
-  }).detach();
-  const auto handler = [](int caught) {
-    caught_signal = caught;
-    sem_post(&signal_was_caught);
-  };
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);  // As nohup asks.
-  }
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
+void erase_bar() {
+  if (bar_is_shown.exchange(false)) std::fputs("\r\33[K", stderr);
 }
 
 }  // namespace unmix::cli
