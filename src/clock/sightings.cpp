@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/heartbeat.hpp"
 #include "core/numbers.hpp"
 
 namespace unmix {
@@ -76,6 +77,7 @@ class LagFollower {
     double heard = 0;  // The end of the last probe in which the recorders agreed.
     double searched = 0;
     for (double start = 0; start + step / 2 < pair_.first().seconds();) {
+      heartbeat();
       Probe next = probe(start + step / 2);
       start += step;
       if (next.is_silent) searched = start;  // A recorder is off or muted, so there is nothing to search for.

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "core/heartbeat.hpp"
 #include "core/numbers.hpp"
 
 namespace unmix {
@@ -31,6 +32,7 @@ std::shared_lock<std::shared_mutex> use_threads() {
 }  // namespace
 
 void parallel_for(Index count, const std::function<void(Index)>& task) {
+  heartbeat();
   if (count == 1 || orphaned) {
     for (Index i = 0; i < count; ++i) task(i);
     return;

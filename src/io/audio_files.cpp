@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "core/heartbeat.hpp"
 #include "core/parallel.hpp"
 #include "io/stored_samples.hpp"
 #include "unmix/error.hpp"
@@ -17,6 +18,7 @@ std::shared_ptr<const Recording> resampled(const Recording& recording, int rate)
                       rate < recording.rate() ? BandEdge::full : BandEdge::clean);
   io::Spool spool(recording.channels(), rate);
   for (Index first = 0; first < recording.frames(); first += step) {
+    heartbeat();
     spool.append(resampler.process(recording.excerpt(first, std::min(step, recording.frames() - first))));
   }
   spool.append(resampler.flush());

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/heartbeat.hpp"
 #include "io/damage.hpp"
 #include "io/joins.hpp"
 #include "io/stored_samples.hpp"
@@ -64,6 +65,7 @@ Index decode(const SoundFile& sound, Index limit, Spool& spool) {
     if (count <= 0) break;
     spool.append(samples.data(), count);
     frames += count;
+    heartbeat();
   }
   sound.check();
   return frames;

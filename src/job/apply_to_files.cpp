@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/heartbeat.hpp"
 #include "job/job.hpp"
 #include "job/write_results.hpp"
 #include "model/parts.hpp"
@@ -47,13 +47,13 @@ Findings findings_of(const Model& model, const AlignedInput& input, const Option
 
 JobResult apply_to_files(const fs::path& model_file, const Input& input, const Output& output, const Options& options) {
   JobResult result;
-  with_threads(options.threads, [&] {
+  with_heartbeat(options, [&](const Options& watched) {
     const Model model = read_model(model_file);
     io::ResultsFolder folder(folder_for(input, output), output.force, input.files, "");
     folder.claim_named(output.model_file);
-    const AlignedInput aligned(input, options.progress);
-    const Findings findings = naming(aligned.name(), [&] { return findings_of(model, aligned, options); });
-    result = write_results(aligned, findings, output, options, folder);
+    const AlignedInput aligned(input, watched.progress);
+    const Findings findings = naming(aligned.name(), [&] { return findings_of(model, aligned, watched); });
+    result = write_results(aligned, findings, output, watched, folder);
   });
   return result;
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/heartbeat.hpp"
 #include "core/linear_algebra.hpp"
-#include "core/parallel.hpp"
 #include "job/aligned_input.hpp"
 #include "projection/linear_map.hpp"
 
@@ -37,14 +37,14 @@ std::vector<double> principal_shares(const Recording& recording, const Diagnosis
 
 Inspection inspect_files(const Input& input, const Options& options) {
   Inspection inspection;
-  with_threads(options.threads, [&] {
+  with_heartbeat(options, [&](const Options& watched) {
     // One file can be described whatever its shape. Several would have to be resampled and aligned first.
     using enum AlignedInput::Limits;
-    const AlignedInput aligned(input, options.progress, input.files.size() > 1 ? enforced : ignored);
+    const AlignedInput aligned(input, watched.progress, input.files.size() > 1 ? enforced : ignored);
     inspection.input = aligned.summary();
-    inspection.diagnosis = examine(aligned, options);
+    inspection.diagnosis = examine(aligned, watched);
     inspection.components = principal_shares(aligned, inspection.diagnosis);
-    if (inspection.diagnosis.obstacle.empty()) inspection.summary = learn(aligned, options).summary;
+    if (inspection.diagnosis.obstacle.empty()) inspection.summary = learn(aligned, watched).summary;
     for (std::size_t file = 0; file < input.files.size(); ++file) {
       if (inspection.input.clocks[file].shares_sound) continue;
       inspection.input.notes.push_back(inspection.input.files[file].name + " shares no sound with the other files.");

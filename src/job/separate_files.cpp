@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/parallel.hpp"
+#include "core/heartbeat.hpp"
 #include "job/job.hpp"
 #include "job/overlap.hpp"
 #include "job/write_results.hpp"
@@ -41,15 +41,15 @@ Findings learn_from(const AlignedInput& input, Options options) {
 JobResult separate_files_as(const std::string& origin, const Input& input, const Output& output,
                             const Options& options) {
   JobResult result;
-  with_threads(options.threads, [&] {
+  with_heartbeat(options, [&](const Options& watched) {
     io::ResultsFolder folder(folder_for(input, output), output.force, input.files, origin);
     folder.claim_named(output.model_file);
-    const AlignedInput aligned(input, options.progress);
-    const Findings findings = naming(aligned.name(), [&] { return learn_from(aligned, options); });
+    const AlignedInput aligned(input, watched.progress);
+    const Findings findings = naming(aligned.name(), [&] { return learn_from(aligned, watched); });
     if (!findings.model && !output.model_file.empty()) {
       throw Error(fmt::format("{} share no sound, so there is no model to save", aligned.name()));
     }
-    result = write_results(aligned, findings, output, options, folder);
+    result = write_results(aligned, findings, output, watched, folder);
   });
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/heartbeat.hpp"
 #include "core/parallel.hpp"
 #include "pipeline/activity.hpp"
 #include "pipeline/assembly.hpp"
@@ -89,7 +90,7 @@ Learned learn_here(const Recording& recording, const Options& options) {
 
 Learned learn(const Recording& recording, const Options& options) {
   std::optional<Learned> learned;
-  with_threads(options.threads, [&] { learned = learn_here(recording, options); });
+  with_heartbeat(options, [&](const Options& watched) { learned = learn_here(recording, watched); });
   return std::move(*learned);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/numbers.hpp"
+#include "core/heartbeat.hpp"
 #include "core/parallel.hpp"
 
 namespace unmix {
@@ -18,6 +19,7 @@ thread_local int allowed_threads = default_threads;
 }  // namespace
 
 void parallel_for(Index count, const std::function<void(Index)>& task) {
+  heartbeat();
   std::atomic<Index> next = 0;
   const auto work = [&] {
     // Relaxed, because ordering the tasks would hide their races.
