@@ -1,5 +1,6 @@
 #include "kernels/bin_matrices.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/dispatch.hpp"
@@ -10,42 +11,38 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "kernels/lanes-inl.hpp"
+#include "kernels/solvers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace unmix::kernels::HWY_NAMESPACE {
 using namespace lanes;
 
 void matrix_product(Cells a, Cells b, MutableCells out) {
-  in_groups(a.rows, [&](Size first, auto rows) HWY_ATTR {
-    for (Size column = 0; column < b.columns; ++column) {
-      for (Size lane = 0; lane < tile_bins; lane += width) {
-        std::array<Complex, rows> sums;
-        sums.fill(complex_zero());
-        for (Size k = 0; k < a.columns; ++k) {
-          const Complex right = Matrix(b, lane)(k, column);
-          for (int i = 0; i < rows; ++i) sums[i] = add_product(sums[i], Matrix(a, lane)(first + i, k), right);
-        }
-        for (int i = 0; i < rows; ++i) Matrix(out, lane).set(first + i, column, sums[i]);
-      }
-    }
+  for_product(a, b, [out](Size row, Size column, Size lane, Complex entry) HWY_ATTR {
+    Matrix(out, lane).set(row, column, entry);
   });
 }
 
 void adjoint_product(Cells a, Cells b, float scale, MutableCells out) {
-  in_groups(a.rows, [&](Size first, auto rows) HWY_ATTR {
-    for (Size column = 0; column < b.rows; ++column) {
-      for (Size lane = 0; lane < tile_bins; lane += width) {
-        std::array<Complex, rows> sums;
-        sums.fill(complex_zero());
-        for (Size k = 0; k < a.columns; ++k) {
-          const Complex right = Matrix(b, lane)(column, k);
-          for (int i = 0; i < rows; ++i) sums[i] = add_correlation(sums[i], Matrix(a, lane)(first + i, k), right);
+  constexpr Size columns_in_cache = 16;
+  for (Size begin = 0; begin < a.columns; begin += columns_in_cache) {
+    const Size end = std::min(a.columns, begin + columns_in_cache);
+    const Real factor = all(end == a.columns ? scale : 1);
+    in_groups<4>(a.rows, [=](Size first, auto rows) HWY_ATTR {
+      for (Size column = 0; column < b.rows; ++column) {
+        for (Size lane = 0; lane < tile_bins; lane += width) {
+          const Matrix result(out.some_rows(first, rows), lane);
+          std::array<Complex, rows> sums;
+          for (int i = 0; i < rows; ++i) sums[i] = begin == 0 ? complex_zero() : result(i, column);
+          for (Size k = begin; k < end; ++k) {
+            const Complex right = Matrix(b, lane)(column, k);
+            for (int i = 0; i < rows; ++i) sums[i] = add_correlation(sums[i], Matrix(a, lane)(first + i, k), right);
+          }
+          for (int i = 0; i < rows; ++i) result.set(i, column, sums[i] * factor);
         }
-        for (int i = 0; i < rows; ++i) Matrix(out, lane).set(first + i, column, sums[i] * all(scale));
       }
-    }
-  });
+    });
+  }
 }
 
 void solve(MutableCells left, MutableCells right, float* log_determinant) {
@@ -55,6 +52,13 @@ void solve(MutableCells left, MutableCells right, float* log_determinant) {
     Real sum = all(0);
     for (Size k = 0; k < left.rows; ++k) sum += hn::Log(Tag(), norm(pivots(k, k)) + all(tiny));
     store(sum, log_determinant + lane);
+  }
+}
+
+void divide_by_positive(MutableCells stack) {
+  for (Size lane = 0; lane < tile_bins; lane += width) {
+    factorise(Matrix(stack, lane), stack.columns, stack.rows);
+    substitute_back(Matrix(stack, lane), stack.columns, stack.rows);
   }
 }
 
@@ -122,6 +126,7 @@ void adjoint_product(Cells a, Cells b, float scale, MutableCells out) {
 void solve(MutableCells left, MutableCells right, float* log_determinant) {
   UNMIX_DISPATCH(solve)(left, right, log_determinant);
 }
+void divide_by_positive(MutableCells stack) { UNMIX_DISPATCH(divide_by_positive)(stack); }
 void diagonalise(MutableCells hermitian, MutableCells vectors) { UNMIX_DISPATCH(diagonalise)(hermitian, vectors); }
 
 }  // namespace unmix::kernels

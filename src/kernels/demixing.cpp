@@ -9,73 +9,76 @@
 #define HWY_TARGET_INCLUDE "kernels/demixing.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/lanes-inl.hpp"
+#include "kernels/solvers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace unmix::kernels::HWY_NAMESPACE {
 using namespace lanes;
 
-// Frames at a time, so that their cells stay in the first-level cache while each row or pair goes over them.
-HWY_INLINE Size frames_in_cache(Size channels) { return std::max<Size>(8, 128 / channels); }
-
 void output_power(Cells demixing, Cells spectra, MutableCells power) {
-  in_groups(demixing.rows, [&](Size first, auto rows) HWY_ATTR {
-    for (Size frame = 0; frame < spectra.columns; ++frame) {
-      for (Size lane = 0; lane < tile_bins; lane += width) {
-        const Matrix w(demixing, lane);
-        const Matrix x(spectra, lane);
-        std::array<Complex, rows> y;
-        for (int i = 0; i < rows; ++i) y[i] = w(first + i, 0) * x(0, frame);
-        for (Size m = 1; m < spectra.rows; ++m) {
-          for (int i = 0; i < rows; ++i) y[i] = add_product(y[i], w(first + i, m), x(m, frame));
-        }
-        for (int i = 0; i < rows; ++i) store(norm(y[i]), power.row(first + i) + frame * tile_bins + lane);
-      }
-    }
+  for_product(demixing, spectra, [power](Size row, Size frame, Size lane, Complex y) HWY_ATTR {
+    store(norm(y), power.row(row) + frame * tile_bins + lane);
   });
 }
 
-template <int Sources>
-HWY_INLINE void add_outer_products(Matrix<const float> x, Size channels, const float* weights, Size weight_stride,
-                                   Size begin, Size end, Matrix<float> sums) {
-  for (Size i = 0; i < channels; ++i) {
-    for (Size j = 0; j <= i; ++j) {
-      std::array<Complex, Sources> sum;
-      sum.fill(complex_zero());
-      const auto add = [&](const auto& product) HWY_ATTR {
-        for (Size frame = begin; frame < end; ++frame) {
-          const auto value = product(frame);
-          for (int k = 0; k < Sources; ++k) {
-            const Real weight = load(weights + k * weight_stride + frame * tile_bins);
-            if constexpr (std::is_same_v<decltype(value), const Complex>) {
-              sum[k] = add_scaled(sum[k], value, weight);
-            } else {
-              sum[k].re = hn::MulAdd(value, weight, sum[k].re);
-            }
-          }
+void add_output_power(Cells demixing, Cells spectra, MutableCells power) {
+  for_product(demixing, spectra, [power](Size row, Size frame, Size lane, Complex y) HWY_ATTR {
+    float* sum = power.row(row) + frame * tile_bins + lane;
+    store(hn::MulAdd(y.im, y.im, hn::MulAdd(y.re, y.re, load(sum))), sum);
+  });
+}
+
+// Few sums run in all the lanes of a cell at once, to hide the latency of adding.
+template <int Count, bool Same>
+HWY_INLINE void add_weighted(const float* a, const float* b, Size begin, Size end, const WeightedSum* sums) {
+  constexpr Size vectors = Count <= 2 && width < tile_bins ? 2 : 1;
+  for (Size lane = 0; lane < tile_bins; lane += vectors * width) {
+    std::array<Complex, Count * vectors> totals;
+    for (Size i = 0; i < Count * vectors; ++i) totals[i] = load_complex(sums[i % Count].sum + lane + i / Count * width);
+    for (Size at = begin * tile_bins; at < end * tile_bins; at += tile_bins) {
+      for (Size v = 0; v < vectors; ++v) {
+        const Complex x = load_complex(a + 2 * at + lane + v * width);
+        const Complex product =
+            Same ? Complex{norm(x), all(0)} : correlation(x, load_complex(b + 2 * at + lane + v * width));
+        for (int k = 0; k < Count; ++k) {
+          const Real weight = load_once(sums[k].weights + at + lane + v * width);
+          Complex& total = totals[v * Count + k];
+          total.re = hn::MulAdd(product.re, weight, total.re);
+          if (!Same) total.im = hn::MulAdd(product.im, weight, total.im);
         }
-      };
-      if (i == j) {
-        add([&](Size frame) HWY_ATTR { return norm(x(i, frame)); });
-      } else {
-        add([&](Size frame) HWY_ATTR { return correlation(x(i, frame), x(j, frame)); });
       }
-      for (int k = 0; k < Sources; ++k) sums.set(k * channels + i, j, sums(k * channels + i, j) + sum[k]);
     }
+    for (Size i = 0; i < Count * vectors; ++i) store(totals[i], sums[i % Count].sum + lane + i / Count * width);
   }
 }
 
+void add_weighted_correlations(const float* a, const float* b, Size begin, Size end,
+                               std::span<const WeightedSum> sums) {
+  in_groups<6>(std::ssize(sums),
+               [&](Size first, auto count) HWY_ATTR { add_weighted<count, false>(a, b, begin, end, &sums[first]); });
+}
+
 void weighted_covariances(Cells spectra, Cells weights, MutableCells covariances) {
+  constexpr Size frames_in_cache = 16;
   const Size channels = spectra.rows;
   for (Size row = 0; row < covariances.rows; ++row) std::fill_n(covariances.row(row), channels * complex_cell, 0.0F);
-  for (Size begin = 0; begin < spectra.columns; begin += frames_in_cache(channels)) {
-    const Size end = std::min(spectra.columns, begin + frames_in_cache(channels));
-    for (Size lane = 0; lane < tile_bins; lane += width) {
-      in_groups(weights.rows, [&](Size first, auto sources) HWY_ATTR {
-        add_outer_products<sources>(Matrix(spectra, lane), channels, weights.row(first) + lane, weights.row_stride,
-                                    begin, end, Matrix(covariances.some_rows(first * channels, channels), lane));
-      });
-    }
+  for (Size begin = 0; begin < spectra.columns; begin += frames_in_cache) {
+    const Size end = std::min(spectra.columns, begin + frames_in_cache);
+    in_groups<4>(weights.rows, [&](Size first, auto sources) HWY_ATTR {
+      for (Size i = 0; i < channels; ++i) {
+        for (Size j = 0; j <= i; ++j) {
+          std::array<WeightedSum, sources> sums;
+          for (int k = 0; k < sources; ++k) {
+            sums[k] = {weights.row(first + k), covariances.row((first + k) * channels + i) + j * complex_cell};
+          }
+          if (i == j) {
+            add_weighted<sources, true>(spectra.row(i), spectra.row(i), begin, end, sums.data());
+          } else {
+            add_weighted<sources, false>(spectra.row(i), spectra.row(j), begin, end, sums.data());
+          }
+        }
+      }
+    });
   }
   const Real mean = all(1 / static_cast<float>(spectra.columns));
   for (Size lane = 0; lane < tile_bins; lane += width) {
@@ -95,33 +98,38 @@ void project_iteratively(Cells covariances, MutableCells demixing, MutableCells 
   const Size size = demixing.rows;
   for (Size lane = 0; lane < tile_bins; lane += width) {
     const Matrix w(demixing, lane);
-    const Matrix left(scratch, lane);
-    const Matrix solution(scratch, lane + size * complex_cell);
+    const Matrix square(scratch, lane);
+    const Matrix paths(scratch, lane + size * complex_cell);
+    for (Size i = 0; i < size; ++i) {
+      for (Size j = 0; j < size; ++j) {
+        square.set(i, j, w(i, j));
+        paths.set(i, j, {all(i == j ? 1 : 0), all(0)});
+      }
+    }
+    solve_in_place(square, size, paths, size);
     for (Size k = 0; k < size; ++k) {
+      // With p column k of the paths W^-1, the new row is p^H V^-1, and its power is |p^H L^-H|^2.
       const Matrix v(covariances.some_rows(k * size, size), lane);
-      // Just above rounding error, so that V is positive definite even in a bin that holds nothing.
-      const auto ridge = [&](Size i) HWY_ATTR { return hn::MulAdd(v(i, i).re, all(1e-6F), all(1e-10F)); };
       for (Size i = 0; i < size; ++i) {
-        for (Size j = 0; j < size; ++j) {
-          Complex sum = w(i, j) * ridge(j);
-          for (Size m = 0; m < size; ++m) sum = add_product(sum, w(i, m), v(m, j));
-          left.set(i, j, sum);
-        }
-        solution.set(i, 0, {all(i == k ? 1 : 0), all(0)});
+        for (Size j = 0; j < i; ++j) square.set(i, j, v(i, j));
+        // Just above rounding error, so that V is positive definite even in a bin that holds nothing.
+        square.set(i, i, {hn::MulAdd(v(i, i).re, all(1 + 1e-6F), all(1e-10F)), all(0)});
+        square.set(size, i, conj(paths(i, k)));
       }
-      solve_in_place(left, size, solution, 1);
+      factorise(square, size, size + 1);
       Real power = all(0);
-      Real least = all(0);
-      for (Size i = 0; i < size; ++i) {
-        Complex sum = complex_zero();
-        for (Size j = 0; j < size; ++j) sum = add_product(sum, v(i, j), solution(j, 0));
-        power += correlation(sum, solution(i, 0)).re;
-        least = hn::MulAdd(ridge(i), norm(solution(i, 0)), least);
-      }
-      power = hn::Max(power, all(0)) + least;
+      for (Size i = 0; i < size; ++i) power += norm(square(size, i));
+      substitute_back(square, size, size + 1);
       const auto usable = hn::And(power > all(tiny), power < all(1 / tiny));
       const Real scale = all(1) / hn::Sqrt(power);
-      for (Size i = 0; i < size; ++i) w.set(k, i, choose(usable, conj(solution(i, 0)) * scale, w(k, i)));
+      for (Size i = 0; i < size; ++i) w.set(k, i, choose(usable, square(size, i) * scale, w(k, i)));
+      // The later paths follow by Sherman and Morrison's formula.
+      for (Size j = k + 1; j < size; ++j) {
+        Complex leak = complex_zero();
+        for (Size i = 0; i < size; ++i) leak = add_product(leak, w(k, i), paths(i, j));
+        leak = choose(usable, leak * scale, complex_zero());
+        for (Size i = 0; i < size; ++i) paths.set(i, j, subtract_product(paths(i, j), leak, paths(i, k)));
+      }
     }
   }
 }
@@ -134,6 +142,13 @@ namespace unmix::kernels {
 
 void output_power(Cells demixing, Cells spectra, MutableCells power) {
   UNMIX_DISPATCH(output_power)(demixing, spectra, power);
+}
+void add_output_power(Cells demixing, Cells spectra, MutableCells power) {
+  UNMIX_DISPATCH(add_output_power)(demixing, spectra, power);
+}
+void add_weighted_correlations(const float* a, const float* b, std::ptrdiff_t begin, std::ptrdiff_t end,
+                               std::span<const WeightedSum> sums) {
+  UNMIX_DISPATCH(add_weighted_correlations)(a, b, begin, end, sums);
 }
 void weighted_covariances(Cells spectra, Cells weights, MutableCells covariances) {
   UNMIX_DISPATCH(weighted_covariances)(spectra, weights, covariances);

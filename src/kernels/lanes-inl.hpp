@@ -8,8 +8,9 @@
 
 #include <hwy/highway.h>
 
-#include <type_traits>
+#include <array>
 
+#include "kernels/groups.hpp"
 #include "kernels/tiles.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,7 +29,15 @@ struct Complex {
 HWY_INLINE Real all(float value) { return hn::Set(Tag(), value); }
 HWY_INLINE Complex complex_zero() { return {all(0), all(0)}; }
 HWY_INLINE Real load(const float* cell) { return hn::Load(Tag(), cell); }
-HWY_INLINE Complex load_complex(const float* cell) { return {load(cell), load(cell + tile_bins)}; }
+/// For a value that is used twice. GCC would load it again for each use, and loads are as scarce as multiplications.
+HWY_INLINE Real load_once(const float* cell) {
+  Real value = load(cell);
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
+HWY_INLINE Complex load_complex(const float* cell) { return {load_once(cell), load_once(cell + tile_bins)}; }
 HWY_INLINE void store(Real value, float* cell) { hn::Store(value, Tag(), cell); }
 HWY_INLINE void store(Complex value, float* cell) {
   store(value.re, cell);
@@ -87,52 +96,25 @@ HWY_INLINE Complex choose(hn::Mask<Tag> first, Complex a, Complex b) {
   return {hn::IfThenElse(first, a.re, b.re), hn::IfThenElse(first, a.im, b.im)};
 }
 
-/// Swaps two rows, from column `first` on, in the lanes of `mask`.
-HWY_INLINE void swap_rows(Matrix<float> matrix, Size a, Size b, Size first, Size end, hn::Mask<Tag> mask) {
-  for (Size column = first; column < end; ++column) {
-    const Complex upper = matrix(a, column);
-    const Complex lower = matrix(b, column);
-    matrix.set(a, column, choose(mask, lower, upper));
-    matrix.set(b, column, choose(mask, upper, lower));
-  }
-}
-
-/// Keeps a divisor away from zero without changing any that matters.
-inline constexpr float tiny = 1e-30F;
-
-/// Gaussian elimination with pivoting. Turns `right` into the solution, and leaves the pivots on `left`'s diagonal.
-HWY_INLINE void solve_in_place(Matrix<float> left, Size size, Matrix<float> right, Size columns) {
-  for (Size k = 0; k < size; ++k) {
-    for (Size row = k + 1; row < size; ++row) {
-      const auto larger = norm(left(row, k)) > norm(left(k, k));
-      swap_rows(left, k, row, k, size, larger);
-      swap_rows(right, k, row, 0, columns, larger);
-    }
-    const Complex scale = conj(left(k, k)) * (all(1) / (norm(left(k, k)) + all(tiny)));
-    for (Size j = k + 1; j < size; ++j) left.set(k, j, left(k, j) * scale);
-    for (Size j = 0; j < columns; ++j) right.set(k, j, right(k, j) * scale);
-    for (Size row = k + 1; row < size; ++row) {
-      const Complex factor = left(row, k);
-      for (Size j = k + 1; j < size; ++j) left.set(row, j, subtract_product(left(row, j), factor, left(k, j)));
-      for (Size j = 0; j < columns; ++j) right.set(row, j, subtract_product(right(row, j), factor, right(k, j)));
-    }
-  }
-  for (Size k = size - 1; k > 0; --k) {
-    for (Size row = 0; row < k; ++row) {
-      for (Size j = 0; j < columns; ++j) right.set(row, j, subtract_product(right(row, j), left(row, k), right(k, j)));
-    }
-  }
-}
-
-/// Calls `group(first, std::integral_constant<int, n>)` on groups of up to four that cover `count`, so that a loop
-/// can keep each member's sums in registers.
-template <class Group>
-HWY_INLINE void in_groups(Size count, const Group& group) {
-  Size first = 0;
-  for (; first + 4 <= count; first += 4) group(first, std::integral_constant<int, 4>());
-  if (count - first == 3) group(first, std::integral_constant<int, 3>());
-  if (count - first == 2) group(first, std::integral_constant<int, 2>());
-  if (count - first == 1) group(first, std::integral_constant<int, 1>());
+/// Calls `use(row, column, lane, entry)` on each entry of the product of `a` and `b`.
+template <class Use>
+HWY_INLINE void for_product(Cells a, Cells b, const Use& use) {
+  constant_if_small<4>(a.columns, [&](auto inner) HWY_ATTR {
+    in_groups<4>(a.rows, [=](Size first, auto rows) HWY_ATTR {
+      for (Size column = 0; column < b.columns; ++column) {
+        for (Size lane = 0; lane < tile_bins; lane += width) {
+          const Matrix left(a.some_rows(first, rows), lane);
+          const Matrix right(b, lane);
+          std::array<Complex, rows> sums;
+          for (int i = 0; i < rows; ++i) sums[i] = left(i, 0) * right(0, column);
+          for (Size k = 1; k < inner; ++k) {
+            for (int i = 0; i < rows; ++i) sums[i] = add_product(sums[i], left(i, k), right(k, column));
+          }
+          for (int i = 0; i < rows; ++i) use(first + i, column, lane, sums[i]);
+        }
+      }
+    });
+  });
 }
 
 }  // namespace unmix::kernels::HWY_NAMESPACE::lanes

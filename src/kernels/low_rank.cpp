@@ -15,24 +15,29 @@ HWY_BEFORE_NAMESPACE();
 namespace unmix::kernels::HWY_NAMESPACE {
 using namespace lanes;
 
+constexpr Size vectors = tile_bins / width;
+// Eight sums at once hide the latency of adding.
+constexpr int chains = 8;
+constexpr int cells_at_once = std::max<Size>(1, chains / vectors);
+
 void expand(const float* bases, const float* activations, Size rank, Size frames, float floor, float* values) {
-  in_groups(frames, [&](Size first, auto count) HWY_ATTR {
-    const float* active = activations + first * padded_rank(rank);
-    for (Size lane = 0; lane < tile_bins; lane += width) {
-      std::array<Real, count> sums;
-      sums.fill(all(floor));
-      for (Size k = 0; k < rank; ++k) {
-        const Real basis = load(bases + k * tile_bins + lane);
-        for (int t = 0; t < count; ++t) sums[t] = hn::MulAdd(basis, all(active[t * padded_rank(rank) + k]), sums[t]);
+  in_groups<cells_at_once>(frames, [=](Size first, auto count) HWY_ATTR {
+    std::array<Real, count * vectors> sums;
+    sums.fill(all(floor));
+    for (Size k = 0; k < rank; ++k) {
+      for (int t = 0; t < count; ++t) {
+        const Real active = all(activations[(first + t) * padded_rank(rank) + k]);
+        for (Size v = 0; v < vectors; ++v) {
+          sums[t * vectors + v] = hn::MulAdd(load(bases + k * tile_bins + v * width), active, sums[t * vectors + v]);
+        }
       }
-      for (int t = 0; t < count; ++t) store(sums[t], values + (first + t) * tile_bins + lane);
     }
+    for (Size i = 0; i < count * vectors; ++i) store(sums[i], values + first * tile_bins + i * width);
   });
 }
 
 void sum_over_frames(const float* values, const float* activations, Size rank, Size frames, float* bases) {
-  constexpr Size vectors = tile_bins / width;
-  in_groups(rank, [&](Size first, auto count) HWY_ATTR {
+  in_groups<cells_at_once>(rank, [&](Size first, auto count) HWY_ATTR {
     std::array<Real, count * vectors> sums;
     sums.fill(all(0));
     for (Size t = 0; t < frames; ++t) {
@@ -54,7 +59,7 @@ void add_over_bins(const float* values, const float* bases, Size rank, Size fram
     for (Size k = 0; k < std::min(width, rank - first); ++k) {
       for (Size bin = 0; bin < tile_bins; ++bin) transposed[bin * width + k] = bases[(first + k) * tile_bins + bin];
     }
-    in_groups(frames, [&](Size start, auto count) HWY_ATTR {
+    in_groups<chains>(frames, [&](Size start, auto count) HWY_ATTR {
       float* active = activations + start * padded_rank(rank) + first;
       std::array<Real, count> sums;
       for (int t = 0; t < count; ++t) sums[t] = load(active + t * padded_rank(rank));
@@ -69,7 +74,7 @@ void add_over_bins(const float* values, const float* bases, Size rank, Size fram
 }
 
 void combine_rows(const float* gains, Cells in, float floor, MutableCells out) {
-  in_groups(out.rows, [&](Size first, auto rows) HWY_ATTR {
+  in_groups<4>(out.rows, [&](Size first, auto rows) HWY_ATTR {
     for (Size at = 0; at < in.columns * tile_bins; at += width) {
       std::array<Real, rows> sums;
       sums.fill(all(floor));

@@ -50,7 +50,7 @@ HWY_INLINE void add_to(T* total, Vector<T> part) {
 }
 
 void map_block(const float* matrix, int rows, int channels, const float* in, float* out, Index out_stride) {
-  for_tiles<tile_rows>(rows, [&](Index row, auto size) HWY_ATTR {
+  in_groups<tile_rows>(rows, [&](Index row, auto size) HWY_ATTR {
     multiply_rows<size, false, float>({matrix + row * channels, channels, 1}, channels, in, block<float>, block<float>,
                                       out + row * out_stride, out_stride);
   });
@@ -59,8 +59,8 @@ void map_block(const float* matrix, int rows, int channels, const float* in, flo
 /// Adds left * right' to a matrix of vectors. If the two are the same, only the lower triangle is complete.
 template <class T>
 void correlate_block(const T* left, int rows, const T* right, int columns, T* out) {
-  for_tiles<tile_rows>(rows, [&](Index row, auto height) HWY_ATTR {
-    for_tiles<tile_vectors>(left == right ? row + height : columns, [&](Index column, auto width) HWY_ATTR {
+  in_groups<tile_rows>(rows, [&](Index row, auto height) HWY_ATTR {
+    in_groups<tile_vectors>(left == right ? row + height : columns, [&](Index column, auto width) HWY_ATTR {
       add_dot_products<height, width, block<T>>(left + row * block<T>, right + column * block<T>,
                                                 out + (row * columns + column) * lanes<T>, columns);
     });

@@ -9,8 +9,8 @@
 #include <hwy/highway.h>
 
 #include <array>
-#include <type_traits>
 
+#include "kernels/groups.hpp"
 #include "unmix/buffer.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,13 +28,6 @@ constexpr Index lanes = hn::MaxLanes(Tag<T>());
 // Twelve sums and their operands fill the sixteen registers of AVX2.
 constexpr int tile_rows = 4;
 constexpr int tile_vectors = 3;
-
-/// Calls `tile(first, size)` on tiles that cover `count`, with the size as a compile-time constant up to `Size`.
-template <int Size, class Tile>
-HWY_INLINE void for_tiles(Index count, const Tile& tile, Index first = 0) {
-  for (; first + Size <= count; first += Size) tile(first, std::integral_constant<int, Size>());
-  if constexpr (Size > 1) for_tiles<Size - 1>(count, tile, first);
-}
 
 /// A matrix whose entry (r, c) is at `data[r * row_step + c * column_step]`.
 template <class T>

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/wiener.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/lanes-inl.hpp"
+#include "kernels/solvers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace unmix::kernels::HWY_NAMESPACE {

@@ -2,6 +2,8 @@
 
 #include "core/parallel.hpp"
 #include "kernels/bin_matrices.hpp"
+#include "kernels/demixing.hpp"
+#include "kernels/prediction.hpp"
 #include "room/floors.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/response.hpp"
@@ -10,109 +12,91 @@
 namespace unmix {
 namespace {
 
-using Cell = Eigen::Array<float, tile_bins, 1>;
-using ComplexCell = Eigen::Array<float, tile_bins, 2>;
-
-// The work on one tile of bins. It goes over the frames in chunks that stay in the cache.
+// The work on one tile of bins. The weighted correlation of two channels at the lags i and i + d is the sum over t of
+// weight(t + i) a(t) conj b(t - d), so one product serves every i: half the arithmetic of a plain matrix product.
 class TilePredictor {
  public:
   TilePredictor(const Spectra& spectra, Index tile, int microphones, const EchoPrediction& plan)
-      : spectra_(spectra),
-        tile_(tile),
+      : plan_(plan),
         microphones_(microphones),
         unknowns_(microphones * plan.taps),
-        delay_(plan.delay),
-        stack_(unknowns_ + spectra.rows(), tile_bins, chunk),
-        echo_(microphones, tile_bins, chunk),
-        products_(group, tile_bins, unknowns_),
-        filters_(spectra.rows(), tile_bins, unknowns_, 0) {
-    Cell sum = Cell::Zero();
-    for (int m = 0; m < microphones; ++m) {
-      for (Index t = 0; t < spectra.columns(); ++t) sum += power(ComplexCell::Map(spectra.at(m, tile, t)));
+        reach_(plan.delay + plan.taps - 1),
+        frames_(spectra.columns()),
+        padded_(spectra.rows(), tile_bins, reach_ + frames_, 0),
+        weights_(1, tile_bins, frames_ + reach_, 0),
+        sums_(unknowns_ + spectra.rows(), tile_bins, unknowns_) {
+    for (int a = 0; a < spectra.rows(); ++a) {
+      std::copy_n(spectra.at(a, tile), spectra.tile_stride(), padded_.at(a, 0, reach_));
+      for (int b = 0; b < microphones; ++b) {
+        for (int lag = a <= b ? 0 : 1; lag <= reach_; ++lag) products_.push_back(product_of(a, b, lag));
+      }
     }
-    floor_ = sum * quietest_frame / static_cast<float>(spectra.columns()) + floors::bin;
   }
 
-  const BinMatrices& filters() const { return filters_; }
-
-  void improve() {
-    // The weighted correlations of the stack with its past frames.
-    BinMatrices sums(stack_.rows(), tile_bins, unknowns_, 0);
-    for (Index first = 0; first < spectra_.columns(); first += chunk) {
-      load(first);
-      weigh();
-      add_products(sums);
+  void predict(kernels::MutableCells filters) {
+    const kernels::Cells heard{padded_.at(0, 0, reach_), microphones_, frames_, padded_.row_stride()};
+    auto weights = tile_of(weights_, 0, 0).leftCols(frames_);
+    Cell floor = Cell::Zero();
+    for (int round = 0; round < plan_.rounds; ++round) {
+      const kernels::Cells so_far{filters.data, microphones_, round == 0 ? 0 : unknowns_, filters.row_stride};
+      kernels::prediction_error(so_far, heard, plan_.delay, weights.data());
+      if (round == 0) floor = weights.rowwise().mean() * quietest_frame + floors::bin;
+      for (auto frame : weights.colwise()) frame = frame.max(floor).inverse();
+      solve(filters);
     }
-    BinMatrices past = some_rows(sums, 0, unknowns_);
-    for (int i = 0; i < unknowns_; ++i) {
-      for (int j = 0; j < i; ++j) cell(past, j, i) << cell(past, i, j).col(0), -cell(past, i, j).col(1);
-    }
-    load_diagonal(past, ridge, floors::variance);
-    BinMatrices solution = adjoint(some_rows(sums, unknowns_, spectra_.rows()));
-    solve_in_place(past, solution);
-    filters_ = adjoint(solution);
   }
 
  private:
   static constexpr float quietest_frame = 1e-4F;  // Of the mean power: a quieter one gets no more weight.
   static constexpr float ridge = 1e-4F;           // Keeps the solve within single precision.
-  static constexpr Index chunk = 32;
-  static constexpr int group = 4;
+  static constexpr Index frames_in_cache = 64;
 
-  static Eigen::Map<ComplexCell> cell(BinMatrices& matrices, int row, Index column) {
-    return ComplexCell::Map(matrices.at(row, 0, column));
-  }
-  static Cell power(const ComplexCell& value) { return value.col(0).square() + value.col(1).square(); }
+  struct Product {
+    const float* a;
+    const float* b;
+    std::vector<kernels::WeightedSum> sums;
+  };
 
-  // Each column is p_t above x_t. Past the last frame it is zero.
-  void load(Index first) {
-    const Index count = std::min(chunk, spectra_.columns() - first);
-    for (int row = 0; row < stack_.rows(); ++row) {
-      const int channel = row < unknowns_ ? row % microphones_ : row - unknowns_;
-      const Index start = first - (row < unknowns_ ? delay_ + row / microphones_ : 0);
-      const Index missing = std::clamp<Index>(-start, 0, count);
-      if (missing > 0 || count < chunk) std::fill_n(stack_.at(row, 0), stack_.row_stride(), 0.0F);
-      std::copy_n(spectra_.at(channel, tile_, std::max<Index>(start, 0)), (count - missing) * Spectra::cell,
-                  stack_.at(row, 0, missing));
+  // The unknowns are ordered from the oldest frame on, so that the sums fill the lower triangle.
+  int unknown(int channel, int lag) const { return unknowns_ - 1 - ((lag - plan_.delay) * microphones_ + channel); }
+
+  Product product_of(int a, int b, int lag) {
+    Product product{padded_.at(a, 0, reach_), padded_.at(b, 0, reach_ - lag), {}};
+    if (lag >= plan_.delay) product.sums.push_back({weights_.at(0, 0), sums_.at(unknowns_ + a, 0, unknown(b, lag))});
+    for (int i = plan_.delay; a < microphones_ && i + lag <= reach_; ++i) {
+      product.sums.push_back({weights_.at(0, 0, i), sums_.at(unknown(a, i), 0, unknown(b, i + lag))});
     }
+    return product;
   }
 
-  // Divides each column by the root of v_t.
-  void weigh() {
-    kernels::matrix_product(filters_.tile(0).some_rows(0, microphones_), stack_.tile(0).some_rows(0, unknowns_),
-                            echo_.tile(0));
-    for (Index t = 0; t < chunk; ++t) {
-      Cell variance = Cell::Zero();
-      for (int m = 0; m < microphones_; ++m) variance += power(cell(stack_, unknowns_ + m, t) - cell(echo_, m, t));
-      const Cell scale = variance.max(floor_).sqrt().inverse();
-      for (int row = 0; row < stack_.rows(); ++row) cell(stack_, row, t).colwise() *= scale;
+  void solve(kernels::MutableCells filters) {
+    as_array(sums_) = 0;
+    for (Index first = 0; first < frames_; first += frames_in_cache) {
+      const Index end = std::min(first + frames_in_cache, frames_);
+      for (const auto& [a, b, sums] : products_) kernels::add_weighted_correlations(a, b, first, end, sums);
     }
-  }
-
-  // Only on and below the diagonal.
-  void add_products(BinMatrices& sums) {
-    for (int first = 0; first < stack_.rows(); first += group) {
-      const int rows = std::min(group, stack_.rows() - first);
-      const int columns = std::min(first + rows, unknowns_);
-      kernels::adjoint_product(stack_.tile(0).some_rows(first, rows), stack_.tile(0).some_rows(0, columns), 1,
-                               products_.tile(0));
-      for (int row = 0; row < rows; ++row) {
-        const Index floats = columns * BinMatrices::cell;
-        Eigen::ArrayXf::Map(sums.at(first + row, 0), floats) += Eigen::ArrayXf::Map(products_.at(row, 0), floats);
+    for (int i = 0; i < unknowns_; ++i) {
+      auto diagonal = Cell::Map(sums_.at(i, 0, i));
+      diagonal += diagonal * ridge + floors::variance;
+    }
+    kernels::divide_by_positive(sums_.tile(0));
+    for (int row = 0; row < filters.rows; ++row) {
+      for (int i = 0; i < unknowns_; ++i) {
+        std::copy_n(sums_.at(unknowns_ + row, 0, unknowns_ - 1 - i), Spectra::cell,
+                    filters.row(row) + i * Spectra::cell);
       }
     }
   }
 
-  const Spectra& spectra_;
-  Index tile_;
+  EchoPrediction plan_;
   int microphones_;
   int unknowns_;
-  int delay_;
-  Cell floor_;
-  Spectra stack_;
-  Spectra echo_;
-  BinMatrices products_;
-  BinMatrices filters_;
+  int reach_;
+  Index frames_;
+  Spectra padded_;    // With silence before the first frame.
+  Field weights_;     // With zeros after the last.
+  BinMatrices sums_;  // The correlations of the past with itself, above those of the present with the past.
+  std::vector<Product> products_;
 };
 
 // Enough for the echo of a live room, unless they would cost too much or fit chance: each unknown takes its share of
@@ -129,13 +113,8 @@ int taps_for(const Spectra& spectra, int microphones, double hop_seconds) {
 
 BinMatrices predict_echo(const Spectra& spectra, int microphones, const EchoPrediction& plan) {
   BinMatrices filters(spectra.rows(), spectra.bins(), Index{microphones} * plan.taps);
-  parallel_for(spectra.tiles(), [&](Index tile) {
-    TilePredictor predictor(spectra, tile, microphones, plan);
-    for (int round = 0; round < plan.rounds; ++round) predictor.improve();
-    for (int row = 0; row < filters.rows(); ++row) {
-      std::copy_n(predictor.filters().at(row, 0), filters.tile_stride(), filters.at(row, tile));
-    }
-  });
+  parallel_for(spectra.tiles(),
+               [&](Index tile) { TilePredictor(spectra, tile, microphones, plan).predict(filters.tile(tile)); });
   return filters;
 }
 

@@ -14,6 +14,9 @@ class SourceModel {
   virtual void fit(const Field& power) = 0;
   /// Writes the weights of one tile: outputs by frames. Several threads call this at once.
   virtual void weigh(const Field& power, Index tile, kernels::MutableCells weights) const = 0;
+  /// Whether all the bins of a frame get one weight, from their mean power. The loop then spares itself the field of
+  /// power, and gives `fit` and `weigh` a few pooled bins with the same mean.
+  virtual bool pools_bins() const { return false; }
 };
 
 /// Improves the demixing matrices W, given for each output k the weighted covariance V_k, stacked. It never raises

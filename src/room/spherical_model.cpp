@@ -4,24 +4,17 @@
 
 #include "kernels/low_rank.hpp"
 #include "room/floors.hpp"
-#include "spectral/bin_algebra.hpp"
 
 namespace unmix {
 
 void SphericalModel::fit(const Field& power) {
   const Index frames = power.columns();
-  Field sums(sources_, tile_groups * tile_bins, frames);
-  for_tile_groups(power.tiles(), [&](Index group, Index first, Index end) {
-    for (int k = 0; k < sources_; ++k) {
-      std::fill_n(sums.at(k, group), sums.tile_stride(), 0.0F);
-      for (Index tile = first; tile < end; ++tile) kernels::add_cells(power.at(k, tile), frames, sums.at(k, group));
-    }
-  });
   weights_ = Field(power.rows(), tile_bins, frames, 1);
   for (int k = 0; k < sources_; ++k) {
-    for (Index group = 1; group < tile_groups; ++group) kernels::add_cells(sums.at(k, group), frames, sums.at(k, 0));
+    Field sums(1, tile_bins, frames, 0);
+    for (Index tile = 0; tile < power.tiles(); ++tile) kernels::add_cells(power.at(k, tile), frames, sums.at(0, 0));
     for (Index frame = 0; frame < frames; ++frame) {
-      const float* cell = sums.at(k, 0, frame);
+      const float* cell = sums.at(0, 0, frame);
       const float mean = std::reduce(cell, cell + tile_bins) / static_cast<float>(power.bins()) + floors::variance;
       std::fill_n(weights_.at(k, 0, frame), tile_bins, 1 / (prior_ == Prior::laplace ? std::sqrt(mean) : mean));
     }

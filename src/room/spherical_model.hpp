@@ -13,6 +13,7 @@ class SphericalModel final : public SourceModel {
   SphericalModel(Prior prior, int sources) : prior_(prior), sources_(sources) {}
   void fit(const Field& power) override;
   void weigh(const Field& power, Index tile, kernels::MutableCells weights) const override;
+  bool pools_bins() const override { return true; }
 
  private:
   Prior prior_;

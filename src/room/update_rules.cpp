@@ -7,7 +7,7 @@
 namespace unmix {
 
 void ProjectEachBin::update(kernels::Cells covariances, Index /*group*/, kernels::MutableCells demixing) {
-  BinMatrices scratch(static_cast<int>(demixing.rows), tile_bins, demixing.columns + 1);
+  BinMatrices scratch(static_cast<int>(demixing.rows) + 1, tile_bins, 2 * demixing.columns);
   kernels::project_iteratively(covariances, demixing, scratch.tile(0));
 }
 

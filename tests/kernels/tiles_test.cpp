@@ -1,7 +1,9 @@
 #include <doctest/doctest.h>
 
+#include "kernels/bin_matrices.hpp"
 #include "kernels/demixing.hpp"
 #include "kernels/low_rank.hpp"
+#include "kernels/prediction.hpp"
 #include "kernels/sparsity.hpp"
 #include "kernels/wiener.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -38,9 +40,12 @@ TEST_CASE("products, inverses and eigenvectors in each bin agree with double pre
   on_every_target_and_size([](int size, Random& random) {
     constexpr Index bins = 19;
     const auto square = random_grid<BinMatrices>(size, bins, size, random);
-    const auto wide = random_grid<Spectra>(size, bins, 13, random);
+    const auto wide = random_grid<Spectra>(size, bins, 37, random);
     const BinMatrices multiplied = product(square, wide);
     const Field power = output_power(square, wide);
+    Field twice = power;
+    kernels::add_output_power(square.tile(1), wide.tile(1), twice.tile(1));
+    CHECK(near(at_bin(twice, 17), 2 * at_bin(power, 17)));
     const BinMatrices hermitian = covariance(wide, wide);
     const BinEigenpairs pairs = hermitian_eigen(hermitian);
     BinMatrices left = square;
@@ -52,7 +57,7 @@ TEST_CASE("products, inverses and eigenvectors in each bin agree with double pre
       const MatrixXcd x = at_bin(wide, bin);
       CHECK(near(at_bin(multiplied, bin), times(a, x)));
       CHECK(near(at_bin(power, bin), times(a, x).cwiseAbs2()));
-      CHECK(near(at_bin(hermitian, bin), times(x, x.adjoint()) / 13));
+      CHECK(near(at_bin(hermitian, bin), times(x, x.adjoint()) / 37));
       CHECK(near(times(a, at_bin(solved, bin)), x, 1e-4));
       expected_log += std::log(std::norm(test::determinant(a))) / bins;
       const MatrixXcd vectors = at_bin(pairs.vectors, bin);
@@ -71,20 +76,51 @@ TEST_CASE("weighted covariances are the weighted sums, and projection solves the
     const auto weights = random_grid<Field>(size, tile_bins, 150, random);
     auto demixing = random_grid<BinMatrices>(size, tile_bins, size, random);
     BinMatrices covariances(size * size, tile_bins, size);
-    BinMatrices scratch(size, tile_bins, size + 1);
+    BinMatrices scratch(size + 1, tile_bins, Index{2} * size);
     kernels::weighted_covariances(spectra.tile(0), weights.tile(0), covariances.tile(0));
+    const BinMatrices before = demixing;
     kernels::project_iteratively(covariances.tile(0), demixing.tile(0), scratch.tile(0));
     for (Index bin = 0; bin < tile_bins; ++bin) {
       const MatrixXcd x = at_bin(spectra, bin);
-      MatrixXcd expected;
+      MatrixXcd w = at_bin(before, bin);
       for (Index k = 0; k < size; ++k) {
-        expected = times(x * at_bin(weights, bin).row(k).asDiagonal(), x.adjoint()) / 150;
+        const MatrixXcd expected = times(x * at_bin(weights, bin).row(k).asDiagonal(), x.adjoint()) / 150;
         CHECK(near(at_bin(covariances, bin).middleRows(k * size, size), expected));
+        w.row(k) = at_bin(demixing, bin).row(k);
+        CHECK(near(times(times(w, expected), w.row(k).adjoint()), MatrixXcd::Identity(size, size).col(k), 1e-3));
       }
-      const MatrixXcd w = at_bin(demixing, bin);
-      CHECK(near(times(times(w, expected), w.bottomRows(1).adjoint()), MatrixXcd::Identity(size, size).rightCols(1),
-                 1e-3));
     }
+  });
+}
+
+TEST_CASE("the kernels of echo prediction agree with double precision") {
+  on_every_target_and_size([](int size, Random& random) {
+    constexpr Index past = 3;  // A delay of 2, and two taps.
+    constexpr Index frames = 21;
+    const auto spectra = random_grid<Spectra>(size, tile_bins, past + frames, random);
+    const auto filters = random_grid<BinMatrices>(size, tile_bins, Index{2} * size, random);
+    const MatrixXcd x = at_bin(spectra, 9);
+    const MatrixXcd g = at_bin(filters, 9);
+    Field power(1, tile_bins, frames);
+    kernels::prediction_error(filters.tile(0), {spectra.at(0, 0, past), size, frames, spectra.row_stride()}, 2,
+                              power.at(0, 0));
+    const MatrixXcd error = x.rightCols(frames) - times(g.leftCols(size), x.middleCols(1, frames)) -
+                            times(g.rightCols(size), x.leftCols(frames));
+    CHECK(near(at_bin(power, 9), error.cwiseAbs2().colwise().sum()));
+
+    BinMatrices stack(size + 1, tile_bins, size, 0);
+    std::vector<kernels::WeightedSum> sums(size);
+    for (int k = 0; k < size; ++k) sums[k] = {power.at(0, 0, k), stack.at(size, 0, k)};
+    kernels::add_weighted_correlations(spectra.at(0, 0, 1), spectra.at(0, 0), 2, 12, sums);
+    const MatrixXcd products = x.block(0, 3, 1, 10).cwiseProduct(x.block(0, 2, 1, 10).conjugate());
+    MatrixXcd right(1, size);
+    for (int k = 0; k < size; ++k) right(k) = products.cwiseProduct(at_bin(power, 9).middleCols(2 + k, 10)).sum();
+    CHECK(near(at_bin(stack, 9).row(size), right));
+
+    const BinMatrices positive = covariance(spectra, spectra);
+    std::ranges::copy(positive.values(), stack.at(0, 0));
+    kernels::divide_by_positive(stack.tile(0));
+    CHECK(near(times(at_bin(stack, 9).row(size), at_bin(positive, 9)), right, 1e-4));
   });
 }
 
