@@ -12,6 +12,7 @@
 namespace unmix {
 
 using Eigen::ArrayXd;
+using Eigen::ArrayXf;
 using Eigen::MatrixXd;
 
 SparseFit::SparseFit(std::span<const float> signal) {
@@ -35,25 +36,29 @@ SparseFit::SparseFit(std::span<const float> signal) {
 }
 
 SparseFit::Best SparseFit::given_noise(double share) const {
-  const auto normal = [&](double variance) -> ArrayXd {
-    return (squares_ / (-2 * variance)).max(-50).exp() / std::sqrt(variance);
+  // Nearly all the time goes here, and single precision is three times as fast.
+  const ArrayXf squares = squares_.cast<float>();
+  const auto normal = [&](double chance, double variance) {
+    return (squares * static_cast<float>(-0.5 / variance)).max(-50).exp() *
+           static_cast<float>(chance / std::sqrt(variance));
   };
+  const auto log_likelihood_of = [&](const ArrayXf& density) { return (counts_ * density.log().cast<double>()).sum(); };
   // While it is on, a source is Gaussian with a variance that goes as a power of an exponential variable. The first
   // power gives Laplace's law.
   const ArrayXd draws = ArrayXd::LinSpaced(12, -5.75, 2.5).exp();
   const ArrayXd chances = draws * (-draws).exp() / (draws * (-draws).exp()).sum();
-  const ArrayXd outliers = 1e-4 / (1 + squares_);
-  const ArrayXd off = normal(share);
+  const ArrayXf outliers = 1e-4F / (1 + squares);
   // A signal that is no peakier than a Gaussian says nothing about the noise, and must not be taken for it.
-  Best best{(counts_ * (outliers + normal(1)).log()).sum(), 1};
+  Best best{log_likelihood_of(outliers + normal(1, 1)), 1};
   for (const double power : {0.5, 1.0, 2.0}) {
     const ArrayXd variances = draws.pow(power) / (chances * draws.pow(power)).sum();
     for (int step = 0; step < 24; ++step) {
       const double on = std::pow(0.8, step);
-      ArrayXd density = outliers + (1 - on) * off;
-      for (Index k = 0; k < draws.size(); ++k)
-        density += on * chances[k] * normal(share + (1 - share) * variances[k] / on);
-      const double log_likelihood = (counts_ * density.log()).sum();
+      ArrayXf density = outliers + normal(1 - on, share);
+      for (Index k = 0; k < draws.size(); ++k) {
+        density += normal(on * chances[k], share + (1 - share) * variances[k] / on);
+      }
+      const double log_likelihood = log_likelihood_of(density);
       if (log_likelihood > best.log_likelihood) {
         best = {log_likelihood, 4 / std::numbers::pi * on * square((chances * variances.sqrt()).sum())};
       }

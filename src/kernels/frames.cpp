@@ -1,5 +1,7 @@
 #include "kernels/frames.hpp"
 
+#include <complex>
+
 #include "kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -44,25 +46,40 @@ void join_from_cells(const float* cells, Size tiles, Size stride, float* interle
   }
 }
 
+#if HWY_TARGET == HWY_SCALAR
 void untangle(float* interleaved, Size n, const float* twiddles, float sign, float scale) {
-  const auto mirrored = [](Complex z) HWY_ATTR { return conj({hn::Reverse(Tag(), z.re), hn::Reverse(Tag(), z.im)}); };
-  for (Size k = 0; k < n / 2; k += width) {
-    float* lower = interleaved + 2 * (k + 1);
-    float* upper = interleaved + 2 * (n - k - width);
-    Complex a;
-    Complex b;
-    hn::LoadInterleaved2(Tag(), lower, a.re, a.im);
-    hn::LoadInterleaved2(Tag(), upper, b.re, b.im);
-    b = mirrored(b);
-    const Complex twiddle = load_complex(twiddles + k / tile_bins * complex_cell + k % tile_bins);
-    const Complex odd = Complex{twiddle.re * all(scale), twiddle.im * all(sign * scale)} * (a - b);
-    const Complex even = (a + b) * all(scale);
-    a = even + odd;
-    b = mirrored(even - odd);
-    hn::StoreInterleaved2(a.re, a.im, Tag(), lower);
-    hn::StoreInterleaved2(b.re, b.im, Tag(), upper);
+  auto* z = reinterpret_cast<std::complex<float>*>(interleaved);
+  for (Size k = 1; k <= n / 2; ++k) {
+    const std::complex<float> even = z[k] + std::conj(z[n - k]);
+    const std::complex<float> odd =
+        (z[k] - std::conj(z[n - k])) * std::complex<float>(twiddles[2 * k - 2], sign * twiddles[2 * k - 1]);
+    z[k] = scale * (even + odd);
+    z[n - k] = scale * std::conj(even - odd);
   }
 }
+#else
+// Real and imaginary parts stay side by side: parting them would take more shuffles than there is arithmetic.
+void untangle(float* interleaved, Size n, const float* twiddles, float sign, float scale) {
+  const Tag d;
+  const hn::Repartition<double, Tag> pairs;
+  const auto mirrored = [&](Real z) HWY_ATTR { return hn::BitCast(d, hn::Reverse(pairs, hn::BitCast(pairs, z))); };
+  const Real conjugate = hn::OddEven(all(-1), all(1));
+  const Real times_i = conjugate * all(-sign);
+  for (Size at = 0; at < n; at += width) {
+    float* lower = interleaved + 2 + at;
+    float* upper = interleaved + 2 * n - at - width;
+    const Real a = hn::LoadU(d, lower) * all(scale);
+    const Real b = mirrored(hn::LoadU(d, upper));
+    const Real even = hn::MulAdd(b, conjugate * all(scale), a);
+    const Real difference = hn::NegMulAdd(b, conjugate * all(scale), a);
+    const Real twiddle = load(twiddles + at);
+    const Real odd =
+        hn::MulAdd(hn::DupEven(twiddle), difference, hn::DupOdd(twiddle) * times_i * hn::Reverse2(d, difference));
+    hn::StoreU(even + odd, d, lower);
+    hn::StoreU(mirrored((even - odd) * conjugate), d, upper);
+  }
+}
+#endif
 
 void add_products(const float* a, const float* b, Size cells, float* sum) {
   for (Size cell = 0; cell < cells * complex_cell; cell += complex_cell) {

@@ -16,7 +16,7 @@ void join_from_cells(const float* cells, std::ptrdiff_t tiles, std::ptrdiff_t st
 
 /// The step between the FFT of 2n real samples and that of the n complex numbers they pair into, in place and in either
 /// direction. For 0 < k < n, with a = z[k] and b = conj z[n - k], it sets z[k] = scale ((a + b) + t[k - 1] (a - b)).
-/// The twiddles t, for k up to n / 2, are complex cells; `sign` -1 conjugates them.
+/// The twiddles t, for k up to n / 2, are interleaved too, and aligned; `sign` -1 conjugates them.
 void untangle(float* interleaved, std::ptrdiff_t n, const float* twiddles, float sign, float scale);
 
 /// sum += a * b, over consecutive complex cells.

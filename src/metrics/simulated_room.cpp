@@ -48,42 +48,44 @@ std::vector<Pulse> fractional_pulses() {
 /// How far sound travels during the response.
 double reach(const Room& room) { return distance(room.size, {}) + sound_speed * room.reverberation_seconds; }
 
-std::vector<Image> mirror_images(const Room& room, int source) {
+/// Calls `use(image)` on each image of a source within reach.
+template <class Use>
+void for_mirror_images(const Room& room, int source, const Use& use) {
   const Position& real = room.sources[source];
-  if (room.reverberation_seconds == 0) return {{real, 0}};
-  const auto rooms = [&](int axis) { return static_cast<int>(reach(room) / room.size[axis]) + 1; };
+  if (room.reverberation_seconds == 0) return use({real, 0});
+  const double farthest = reach(room);
+  const auto rooms = [&](int axis) { return static_cast<int>(farthest / room.size[axis]) + 1; };
   const auto mirror = [&](int axis, int cell) {
     return cell * room.size[axis] + (cell % 2 == 0 ? real[axis] : room.size[axis] - real[axis]);
   };
   Random random(room.seed * room.sources.size() + source);
-  std::vector<Image> images;
   for (int x = -rooms(0); x <= rooms(0); ++x) {
     for (int y = -rooms(1); y <= rooms(1); ++y) {
       for (int z = -rooms(2); z <= rooms(2); ++z) {
         Image image{{mirror(0, x), mirror(1, y), mirror(2, z)}, std::abs(x) + std::abs(y) + std::abs(z)};
-        if (distance(image.position, real) > reach(room)) continue;
+        if (distance(image.position, real) > farthest) continue;
         if (image.reflections > 1) {
           for (double& metres : image.position) metres += random.uniform(-roughness_metres, roughness_metres);
         }
-        images.push_back(image);
+        use(image);
       }
     }
   }
-  return images;
 }
 
 /// The walls' reflection coefficient that gives the reverberation time, measured from -5 to -35 dB of the echoes.
 /// It is searched for, because Sabine's and Eyring's formulas miss by up to half in a rectangular room.
-double wall_reflection(const Room& room, const std::vector<Image>& images) {
+double wall_reflection(const Room& room) {
   constexpr int steps = 256;
   const double step_metres = reach(room) / steps;
-  const int most = std::ranges::max(images, {}, &Image::reflections).reflections;
-  std::vector<std::vector<double>> arriving(steps, std::vector<double>(most + 1));  // By time and reflections.
-  for (const Image& image : images) {
+  std::vector<std::vector<double>> arriving(steps);  // By time and reflections.
+  for_mirror_images(room, 0, [&](const Image& image) {
     const double metres = distance(image.position, room.microphones[0]);
     const auto step = static_cast<int>(metres / step_metres);
-    if (image.reflections > 0 && step < steps) arriving[step][image.reflections] += 1 / square(metres);
-  }
+    if (image.reflections == 0 || step >= steps) return;
+    if (image.reflections >= std::ssize(arriving[step])) arriving[step].resize(image.reflections + 1);
+    arriving[step][image.reflections] += 1 / square(metres);
+  });
   double low = 0;
   double high = 1;
   while (high - low > 1e-4) {
@@ -150,25 +152,26 @@ std::vector<Audio> impulse_responses(const Room& room, int rate) {
   check(room);
   const std::vector<Pulse> pulses = fractional_pulses();
   const auto frames = static_cast<Index>(reach(room) / sound_speed * rate) + pulse_taps;
-  const double reflection = wall_reflection(room, mirror_images(room, 0));
+  const double reflection = wall_reflection(room);
   std::vector<Audio> responses(room.sources.size());
   parallel_for(std::ssize(responses), [&](Index source) {
     Audio response(static_cast<int>(room.microphones.size()), frames, rate);
-    for (const Image& image : mirror_images(room, static_cast<int>(source))) {
-      // Reflections alternate in sign; if all were positive they would pile up at 0 Hz.
-      const double strength = std::pow(-reflection, image.reflections);
+    // By the number of reflections. They alternate in sign; if all were positive they would pile up at 0 Hz.
+    std::vector<double> strengths{1};
+    for_mirror_images(room, static_cast<int>(source), [&](const Image& image) {
+      while (std::ssize(strengths) <= image.reflections) strengths.push_back(-reflection * strengths.back());
       for (int microphone = 0; microphone < response.channels(); ++microphone) {
         const double metres = distance(image.position, room.microphones[microphone]);
         const Index arrival = std::lround(metres / sound_speed * rate * pulse_phases);
         const Index first = arrival / pulse_phases + 1 - pulse_taps / 2;
         const Pulse& pulse = pulses[arrival % pulse_phases];
-        const auto gain = static_cast<float>(strength / metres);
+        const auto gain = static_cast<float>(strengths[image.reflections] / metres);
         const std::span<float> taps = response[microphone];
         for (Index tap = std::max<Index>(0, -first); tap < std::min<Index>(pulse_taps, frames - first); ++tap) {
           taps[first + tap] += gain * pulse[tap];
         }
       }
-    }
+    });
     responses[source] = std::move(response);
   });
   return responses;

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "core/numbers.hpp"
-#include "kernels/rotation.hpp"
+#include "kernels/scoring.hpp"
 
 namespace unmix {
 namespace {

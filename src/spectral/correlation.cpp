@@ -7,10 +7,11 @@
 #include <cmath>
 #include <map>
 #include <mutex>
-#include <numeric>
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
+#include "kernels/moments.hpp"
+#include "kernels/scoring.hpp"
 
 namespace unmix {
 namespace {
@@ -36,16 +37,6 @@ const Plans& plans_for(Index size) {
   static auto& known = *new std::map<Index, Plans>;
   const std::scoped_lock lock(planner);
   return known.try_emplace(size, size).first->second;
-}
-
-/// sum += conj(a) b
-void add_cross_spectrum(const Spectrum& a, const Spectrum& b, Spectrum& sum) {
-  for (std::size_t re = 0, im = 1; re < sum.size(); re += 2, im += 2) {
-    const double real = a[re] * b[re] + a[im] * b[im];
-    const double imaginary = a[re] * b[im] - a[im] * b[re];
-    sum[re] += real;
-    sum[im] += imaginary;
-  }
 }
 
 }  // namespace
@@ -86,10 +77,12 @@ std::vector<double> Correlations::sum_blocks(const Recording& recording, Index f
     }
     for (int channel = 0; channel < channels_; ++channel) {
       std::ranges::copy(piece[channel], samples.begin());
-      const double* own = &samples[reach_];
-      sums[start(rows_, 0) + channel] += std::transform_reduce(own, own + block_, own, 0.0);
+      sums[start(rows_, 0) + channel] += kernels::moments(&piece[channel][reach_], block_).squares;
       fftw_execute_dft_r2c(plans.forward, samples.data(), for_fftw(wide));
-      for (int row = 0; row < rows_; ++row) add_cross_spectrum(narrow[row], wide, cross[row * channels_ + channel]);
+      for (int row = 0; row < rows_; ++row) {
+        kernels::add_cross_spectrum(size_ / 2 + 1, narrow[row].data(), wide.data(),
+                                    cross[row * channels_ + channel].data());
+      }
     }
   }
 

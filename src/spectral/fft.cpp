@@ -32,9 +32,8 @@ struct Fft::Plans {
     std::complex<double> twiddle(0, -1);
     for (Index k = 0; k < size / 4; ++k) {
       twiddle *= step;
-      float* place = &twiddles[k / tile_bins * complex_cell + k % tile_bins];
-      place[0] = static_cast<float>(twiddle.real());
-      place[tile_bins] = static_cast<float>(twiddle.imag());
+      twiddles[2 * k] = static_cast<float>(twiddle.real());
+      twiddles[2 * k + 1] = static_cast<float>(twiddle.imag());
     }
   }
   fftwf_plan forward;

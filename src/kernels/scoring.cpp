@@ -1,11 +1,11 @@
-#include "kernels/rotation.hpp"
+#include "kernels/scoring.hpp"
 
 #include <cmath>
 
 #include "kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/rotation.cpp"
+#define HWY_TARGET_INCLUDE "kernels/scoring.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -22,6 +22,14 @@ void rotate_hyperbolic(double reflection, std::ptrdiff_t count, double* HWY_REST
   }
 }
 
+void add_cross_spectrum(std::ptrdiff_t bins, const double* HWY_RESTRICT a, const double* HWY_RESTRICT b,
+                        double* HWY_RESTRICT sum) {
+  for (std::ptrdiff_t re = 0, im = 1; re < 2 * bins; re += 2, im += 2) {
+    sum[re] += a[re] * b[re] + a[im] * b[im];
+    sum[im] += a[re] * b[im] - a[im] * b[re];
+  }
+}
+
 void subtract_scaled(double scale, std::ptrdiff_t count, const double* HWY_RESTRICT from, double* HWY_RESTRICT to) {
   for (std::ptrdiff_t i = 0; i < count; ++i) to[i] -= scale * from[i];
 }
@@ -34,6 +42,9 @@ namespace unmix::kernels {
 
 void rotate_hyperbolic(double reflection, std::ptrdiff_t count, double* u, double* v) {
   UNMIX_DISPATCH(rotate_hyperbolic)(reflection, count, u, v);
+}
+void add_cross_spectrum(std::ptrdiff_t bins, const double* a, const double* b, double* sum) {
+  UNMIX_DISPATCH(add_cross_spectrum)(bins, a, b, sum);
 }
 void subtract_scaled(double scale, std::ptrdiff_t count, const double* from, double* to) {
   UNMIX_DISPATCH(subtract_scaled)(scale, count, from, to);
