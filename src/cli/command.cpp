@@ -94,6 +94,9 @@ int run_program(int argc, char** argv, const std::function<void(Command)>& add_s
     } catch (const CLI::Success& request) {
       return app.exit(request);
     } catch (const CLI::ParseError& error) {
+      if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+        throw UsageError(fmt::format("{} is not a command. Start with: unmix separate recording.wav", argv[1]));
+      }
       throw UsageError(error.what());
     }
     if (app.get_subcommands().empty()) {

@@ -52,6 +52,14 @@ bool is_there(const fs::path& file) {
   throw Error(fmt::format("{} is already there. Add --force to replace it, or choose another place", file.string()));
 }
 
+fs::path list_in(const fs::path& folder) {
+  std::error_code missing;
+  if (fs::is_regular_file(folder, missing)) {
+    throw Error(fmt::format("{} is a file, but the results are several and need a folder", folder.string()));
+  }
+  return folder / list_name;
+}
+
 /// The names that unmix makes up. Any other name was taken from an input, and may well be somebody's recording.
 bool is_result_name(const fs::path& name) {
   const bool audio = name.extension() == ".wav" || name.extension() == ".WAV" || name.extension() == ".flac";
@@ -61,7 +69,7 @@ bool is_result_name(const fs::path& name) {
 }  // namespace
 
 ResultsFolder::ResultsFolder(fs::path path, bool force, std::vector<fs::path> inputs, const std::string& origin)
-    : path_(std::move(path)), force_(force), inputs_(std::move(inputs)), list_(path_ / list_name) {
+    : path_(std::move(path)), force_(force), inputs_(std::move(inputs)), list_(list_in(path_)) {
   entries_ << std::quoted(origin) << '\n';
   Listing listing = read_list(path_);
   earlier_ = std::move(listing.unchanged);

@@ -15,8 +15,8 @@
 namespace unmix {
 namespace {
 
-constexpr double fade_seconds = 0.05;
-constexpr double reach_seconds = 0.3;    // How far beyond a gap the model's filters still miss the microphone.
+constexpr double fade_seconds = 0.02;
+constexpr double reach_seconds = 0.3;    // How far beyond a gap long filters still miss the microphone.
 constexpr double context_seconds = 0.8;  // How much a stand-in hears beyond it.
 
 /// Frames throughout which the same microphones ran.
@@ -76,6 +76,8 @@ GapPatches::GapPatches(const Model& model, const AlignedInput& input, const Diag
   const Overlap overlap(input, heard.useful);
   if (!overlap.hides_anything()) return;
 
+  const double filter_seconds = static_cast<double>(model.parts().filters.taps) / input.rate();
+  reach_ = static_cast<Index>(std::min(reach_seconds, filter_seconds + 2 * fade_seconds) * input.rate());
   StandIns stand_ins(model, overlap, heard);
   std::optional<Model> stand_in;
   std::vector<int> running;
@@ -85,6 +87,7 @@ GapPatches::GapPatches(const Model& model, const AlignedInput& input, const Diag
   const auto tell = [&](std::string_view /*stage*/, double done) {
     if (options.progress) options.progress("filling gaps", done);
   };
+  const int threads = options.threads == 1 ? 1 : 2;  // Each needs over 100 MB for frames as long as these masks have.
   for (const Stretch& stretch : incomplete_stretches(input, heard.useful)) {
     if (!stand_in || running != stretch.running) stand_in = stand_ins.model_for(running = stretch.running);
     const auto context = static_cast<Index>(context_seconds * input.rate());
@@ -94,22 +97,21 @@ GapPatches::GapPatches(const Model& model, const AlignedInput& input, const Diag
       patch.runs.push_back(std::ranges::count(running, microphones[output % microphones.size()]) != 0);
     }
     apply(*stand_in, Window(input, origin, std::min(input.frames(), stretch.end + context)),
-          [&](AudioView block) { spool.append(block); }, {.progress = tell});
+          [&](AudioView block) { spool.append(block); }, {.threads = threads, .progress = tell});
   }
   outputs_ = std::move(spool).finish();
 }
 
 AudioView GapPatches::mend(AudioView block) {
   const Index start = std::exchange(position_, position_ + block.frames());
-  const auto reach = static_cast<Index>(reach_seconds * block.rate());
   for (const Patch& patch : patches_) {
-    if (patch.end + reach <= start || position_ <= patch.first - reach) continue;
+    if (patch.end + reach_ <= start || position_ <= patch.first - reach_) continue;
     block = mended_ = Audio(block);
     const Audio outputs = outputs_->excerpt(start + patch.shift, block.frames());
     for (int output = 0; output < block.channels(); ++output) {
       // Beyond the gap, the output of a microphone that was missing is better made from that microphone.
-      const Index first = patch.first - (patch.runs[output] ? reach : 0) - start;
-      const Index end = patch.end + (patch.runs[output] ? reach : 0) - start;
+      const Index first = patch.first - (patch.runs[output] ? reach_ : 0) - start;
+      const Index end = patch.end + (patch.runs[output] ? reach_ : 0) - start;
       for (Index t = std::max<Index>(first, 0); t < std::min(end, block.frames()); ++t) {
         const float share =
             smooth_step(static_cast<double>(std::min(t - first, end - t)) / (fade_seconds * block.rate()));

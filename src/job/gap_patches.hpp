@@ -23,6 +23,7 @@ class GapPatches {
 
   std::vector<Patch> patches_;  // Where they overlap, the later counts.
   std::shared_ptr<const Recording> outputs_;
+  Index reach_ = 0;  // By how much a patch is wider than its gap, on either side.
   Index position_ = 0;
   Audio mended_;
 };

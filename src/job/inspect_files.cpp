@@ -2,7 +2,7 @@
 
 #include "core/heartbeat.hpp"
 #include "core/linear_algebra.hpp"
-#include "job/aligned_input.hpp"
+#include "job/learning.hpp"
 #include "projection/linear_map.hpp"
 
 namespace unmix {
@@ -44,7 +44,11 @@ Inspection inspect_files(const Input& input, const Options& options) {
     inspection.input = aligned.summary();
     inspection.diagnosis = examine(aligned, watched);
     inspection.components = principal_shares(aligned, inspection.diagnosis);
-    if (inspection.diagnosis.obstacle.empty()) inspection.summary = learn(aligned, watched).summary;
+    if (inspection.diagnosis.obstacle.empty()) {
+      Findings findings = learn_from(aligned, watched);
+      for (const int channel : findings.apart) findings.summary.sources.push_back({channel, 0, {}});
+      inspection.summary = std::move(findings.summary);
+    }
     for (std::size_t file = 0; file < input.files.size(); ++file) {
       if (inspection.input.clocks[file].shares_sound) continue;
       inspection.input.notes.push_back(inspection.input.files[file].name + " shares no sound with the other files.");

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "io/results_folder.hpp"
 #include "unmix/error.hpp"
 #include "unmix/job.hpp"
 

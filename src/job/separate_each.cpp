@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "io/results_folder.hpp"
 #include "job/job.hpp"
 
 namespace unmix {

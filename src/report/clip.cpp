@@ -21,9 +21,8 @@ int page_rate(const Recording& input, int tracks) {
   return std::clamp(input.rate(), 8000, affordable >= 48000 ? 48000 : affordable >= 24000 ? 24000 : 16000);
 }
 
-/// Where an instant of the input lies in a source's file. One that is named after an input keeps that recorder's clock.
+/// Where an instant of the input lies in a source's file, which keeps the clock of its microphone's recorder.
 double time_in_file(const JobResult& result, int source, double seconds) {
-  if (result.sources[source].filename().string().starts_with("source_")) return seconds;
   std::size_t file = 0;
   for (int channel = result.summary.sources[source].microphone; channel >= result.input.files[file].channels; ++file) {
     channel -= result.input.files[file].channels;
@@ -75,7 +74,11 @@ Clip choose_clip(const JobResult& result, const Recording& input, std::span<cons
   parallel_for(microphones + count, [&](Index index) {
     const int source = static_cast<int>(index) - microphones;
     Audio separated;
-    if (source >= 0) separated = cut(AudioFile(sources[source]), time_in_file(result, source, clip.start_seconds));
+    if (source >= 0) {
+      const AudioFile file(sources[source]);
+      const bool on_common_clock = file.channels() == input.channels();
+      separated = cut(file, on_common_clock ? clip.start_seconds : time_in_file(result, source, clip.start_seconds));
+    }
     const bool on_every_microphone = separated.channels() == input.channels();
     const MutableAudioView track = source < 0 ? recorded.channel(clip.microphones[index])
                                               : separated.channel(on_every_microphone ? clip.microphones[0] : 0);

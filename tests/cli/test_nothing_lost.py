@@ -70,3 +70,4 @@ def test_an_interruption_leaves_nothing(party, number):
 
 def test_a_folder_that_cannot_be_made_is_refused(party):
     assert "Not a directory" in refused("separate", write("in.wav", party), "-o", "in.wav/out")
+    assert "need a folder" in refused("separate", "in.wav", "-o", "in.wav", "--force")

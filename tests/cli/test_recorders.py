@@ -1,5 +1,7 @@
 """People at a table, each with a microphone and a recorder of their own."""
 
+import base64
+import re
 from pathlib import Path
 
 import numpy as np
@@ -127,6 +129,29 @@ def test_the_band_that_only_the_reference_holds_goes_to_whoever_speaks(voices, l
     assert not any("lack" in note for note in result["notes"])
     result = separate("fine.wav", "phone.wav", "--reference", "all", "--duration", 3, "--force")
     assert any("lack what fine.wav holds above 4 kHz" in note for note in result["notes"])
+
+
+def test_a_stereo_recorder_for_each_talker_is_close_miked_too(table):
+    tracks, alone = (part[: 8 * RATE] for part in table)
+    for k, name in enumerate(["anna.wav", "ben.wav"]):
+        right = 0.9 * np.roll(alone[:, k], 2) + np.roll(tracks[:, k] - alone[:, k], -3)
+        write(name, np.column_stack([tracks[:, k], right]))
+    result = separate("anna.wav", "ben.wav", "-o", "clean", "--report", "--save-model", "model")
+    assert (result["mixing"], names_in("clean")) == ("close", ["anna.wav", "ben.wav", "report.html"])
+    assert error_db(sources_of(result), alone) < error_db(tracks, alone) - 10
+    assert "close-miked recording of 2" in unmix("inspect", "anna.wav", "ben.wav").stdout
+    unmix("apply", "model", "anna.wav", "ben.wav", "-o", "again")
+    assert np.array_equal(read("again/ben.wav"), read("clean/ben.wav"))
+
+
+def test_the_report_keeps_step_when_the_reference_started_late(voices):
+    truth = voices[: 8 * RATE, :2]
+    write("late.wav", truth[RATE:].sum(axis=1))
+    write("early.wav", np.roll(truth[:, 0], 3) + np.roll(truth[:, 1], -5))
+    assert separate("late.wav", "early.wav", "-n", 2, "--report", "-o", "out")["mixing"] == "room"
+    encoded = re.findall(r'id="audio-\d">([^<]*)', Path("out/report.html").read_text())
+    microphone, _, *sources = (np.frombuffer(base64.b64decode(text), "<i2") / 2**15 for text in encoded)
+    assert error_db(sum(sources), microphone) < -15
 
 
 def test_inputs_names_never_cost_anybody_a_file(table):

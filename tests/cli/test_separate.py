@@ -125,6 +125,10 @@ def test_wrong_usage_exits_with_2(party, arguments):
     assert "--help" in refused(*arguments.split(), status=2)
 
 
+def test_a_missing_command_is_named():
+    assert "in.wav is not a command" in refused("in.wav", status=2)
+
+
 def test_a_refusal_names_the_file_and_the_cause(party):
     assert re.search(r"mono\.wav.* mono", refused("separate", write("mono.wav", party[:, 0])))
     assert re.search(r"wide\.wav.* 65 channels", refused("separate", write("wide.wav", np.zeros((9, 65)))))
