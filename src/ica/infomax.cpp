@@ -1,8 +1,8 @@
 // The likelihood of Bell and Sejnowski (1995), extended by Lee, Girolami and Sejnowski (1999), with the optimiser of
 // Ablin, Cardoso and Gramfort, "Faster ICA by preconditioning with Hessian approximations" (2018).
 #include "core/linear_algebra.hpp"
+#include "core/quasi_newton.hpp"
 #include "ica/search.hpp"
-#include "projection/quasi_newton.hpp"
 
 namespace unmix {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/heartbeat.hpp"
 #include "core/linear_algebra.hpp"
 #include "job/learning.hpp"
-#include "projection/linear_map.hpp"
+#include "projection/whitening.hpp"
 
 namespace unmix {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "projection/linear_map.hpp"
+#include "projection/whitening.hpp"
 
 namespace unmix {
 namespace {

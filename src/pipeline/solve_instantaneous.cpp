@@ -2,7 +2,7 @@
 
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
-#include "ica/ica.hpp"
+#include "ica/sound_ica.hpp"
 #include "pipeline/solution.hpp"
 #include "projection/whitening.hpp"
 #include "room/distinctness.hpp"

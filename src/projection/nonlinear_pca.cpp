@@ -9,7 +9,7 @@
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "projection/quasi_newton.hpp"
+#include "core/quasi_newton.hpp"
 #include "projection/tables.hpp"
 #include "unmix/error.hpp"
 #include "unmix/pca.hpp"

@@ -1,8 +1,23 @@
 #include "projection/whitening.hpp"
 
 #include "core/linear_algebra.hpp"
+#include "projection/frame_sums.hpp"
 
 namespace unmix {
+
+Moments moments(AudioView audio) {
+  const Index channels = audio.channels();
+  // Measuring from the first frame keeps a large offset from drowning a small signal.
+  Eigen::VectorXf origin = Eigen::VectorXf::Zero(channels);
+  for (int channel = 0; channel < channels && audio.frames() > 0; ++channel) origin[channel] = audio[channel][0];
+  const Eigen::VectorXd averages =
+      average_frames(audio, channels * (channels + 1), [&](const kernels::Planar& stretch, double* sums) {
+        kernels::sum_moments(stretch, origin.data(), sums, sums + channels);
+      });
+  const auto shift = averages.head(channels);
+  return {origin.cast<double>() + shift,
+          averages.tail(channels * channels).reshaped(channels, channels) - shift * shift.transpose()};
+}
 
 Whitening whitening(const Moments& moments, int components) {
   using Eigen::MatrixXd;

@@ -6,6 +6,13 @@
 
 namespace unmix {
 
+struct Moments {
+  Eigen::VectorXd mean;
+  Eigen::MatrixXd covariance;  ///< Divided by the number of frames. Exactly zero for a constant channel.
+};
+
+Moments moments(AudioView audio);
+
 /// Principal components, strongest first, scaled to unit variance.
 struct Whitening {
   Eigen::VectorXd mean;

@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "python/bindings.hpp"
+#include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"
 #include "unmix/report.hpp"
 
@@ -64,6 +65,7 @@ void bind_choices(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace unmix::python;
   module.attr("version") = UNMIX_VERSION;
+  module.attr("most_channels") = unmix::most_channels;
   nb::module_::import_("os").attr("register_at_fork")(nb::arg("before") = nb::cpp_function(unmix::release_threads));
   bind_error(module);
   bind_choices(module);

@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
-#include <mutex>
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "kernels/moments.hpp"
 #include "kernels/scoring.hpp"
+#include "spectral/shared_plans.hpp"
 
 namespace unmix {
 namespace {
@@ -31,13 +30,6 @@ struct Plans {
   fftw_plan forward;
   fftw_plan inverse;
 };
-
-const Plans& plans_for(Index size) {
-  static std::mutex planner;
-  static auto& known = *new std::map<Index, Plans>;
-  const std::scoped_lock lock(planner);
-  return known.try_emplace(size, size).first->second;
-}
 
 }  // namespace
 
@@ -59,7 +51,7 @@ Correlations::Correlations(const Recording& recording, int rows, Index reach)
 }
 
 std::vector<double> Correlations::sum_blocks(const Recording& recording, Index first, Index end) const {
-  const Plans& plans = plans_for(size_);
+  const Plans& plans = shared_plans<Plans>(size_);
   std::vector<double> sums(sums_.size());
   Audio piece = Audio::uninitialised(channels_, size_, recording.rate());
   Buffer<double> samples(size_);

@@ -3,12 +3,11 @@
 #include <fftw3.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <numbers>
 
 #include "core/numbers.hpp"
 #include "kernels/frames.hpp"
+#include "spectral/shared_plans.hpp"
 
 namespace unmix {
 namespace {
@@ -41,15 +40,7 @@ struct Fft::Plans {
   Buffer<float> twiddles;
 };
 
-const Fft::Plans& Fft::plans_for(Index size) {
-  static std::mutex planner;
-  // Never destroyed: a learner on another thread may outlive main.
-  static auto& known = *new std::map<Index, Plans>;
-  const std::scoped_lock lock(planner);
-  return known.try_emplace(size, size).first->second;
-}
-
-Fft::Fft(Index size) : plans_(&plans_for(size)), samples_(size), spectrum_(tiles() * complex_cell) {}
+Fft::Fft(Index size) : plans_(&shared_plans<Plans>(size)), samples_(size), spectrum_(tiles() * complex_cell) {}
 
 Index Fft::tiles() const { return ceil_div(bins(), tile_bins); }
 

@@ -31,7 +31,6 @@ class Fft {
 
  private:
   struct Plans;
-  static const Plans& plans_for(Index size);
   const Plans* plans_;
   Buffer<float> samples_;
   Buffer<float> spectrum_;

@@ -1,4 +1,4 @@
-#include "ica/ica.hpp"
+#include "ica/sound_ica.hpp"
 
 #include <doctest/doctest.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/linear_algebra.hpp"
 #include "core/parallel.hpp"
-#include "projection/linear_map.hpp"
+#include "projection/whitening.hpp"
 #include "support/mixtures.hpp"
 #include "unmix/error.hpp"
 

@@ -6,14 +6,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from unmix._core import Error
+from unmix._core import Error, most_channels
 
 Floats = NDArray[np.floating[Any]]
 Samples = NDArray[np.float32]
 Choice = TypeVar("Choice", bound=Enum)
 Record = TypeVar("Record")
-
-MOST_CHANNELS = 64
 
 
 def filled(record: Record, **fields: Any) -> Record:
@@ -47,7 +45,7 @@ def as_frames(samples: ArrayLike, name: str = "samples") -> Floats:
         raise Error(f"{name} must be real numbers as frames x channels, not {array.dtype} of shape {array.shape}")
     if array.ndim == 1:
         array = array[:, np.newaxis]
-    if array.shape[1] > max(array.shape[0], MOST_CHANNELS):
+    if array.shape[1] > max(array.shape[0], most_channels):
         raise Error(f"{name} must be frames x channels, but the shape is {array.shape}: pass its transpose")
     if array.dtype.kind != "f" and array.itemsize <= 4:
         # Integers as audio files hold them: full scale becomes 1.

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import unmix._core as _core
-from unmix._arguments import MOST_CHANNELS
 from unmix._separate import Options, core_options
 
 Spectra = NDArray[np.complexfloating[Any, Any]]
@@ -14,7 +13,7 @@ Spectra = NDArray[np.complexfloating[Any, Any]]
 
 def run(X: ArrayLike, options: Options) -> Spectra:
     spectra = np.asarray(X)
-    if spectra.ndim != 3 or spectra.dtype.kind != "c" or spectra.size == 0 or spectra.shape[2] > MOST_CHANNELS:
+    if spectra.ndim != 3 or spectra.dtype.kind != "c" or spectra.size == 0 or spectra.shape[2] > _core.most_channels:
         raise _core.Error(
             f"X must be complex, as frames x bins x channels, not {spectra.dtype} of shape {spectra.shape}"
         )

@@ -1,4 +1,4 @@
-#include "projection/quasi_newton.hpp"
+#include "core/quasi_newton.hpp"
 
 #include <vector>
 

@@ -1,10 +1,10 @@
-#include "diagnosis/redundancy.hpp"
+#include "diagnosis/dependence.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
+#include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 
 namespace unmix {
@@ -13,16 +13,6 @@ namespace {
 /// Shares of a channel's power. What is left below the first is rounding; above the second it is never rounding.
 constexpr double surely_exact = 1e-10;
 constexpr double surely_inexact = 1e-3;
-
-constexpr Index dot_step = 8;
-
-double dot(const double* a, const double* b, Index count) {
-  std::array<double, dot_step> sums{};
-  for (Index i = 0; i < count; i += dot_step) {
-    for (Index lane = 0; lane < dot_step; ++lane) sums[lane] += a[i + lane] * b[i + lane];
-  }
-  return std::accumulate(sums.begin(), sums.end(), 0.0);
-}
 
 }  // namespace
 
@@ -48,7 +38,7 @@ struct Dependence::Fit {
 };
 
 Dependence::Dependence(AudioView frames, const std::vector<bool>& skip)
-    : frames_(frames), covariance_(square<std::size_t>(frames.channels())) {
+    : frames_(frames), covariance_(frames.channels(), frames.channels()) {
   const int channels = frames.channels();
   std::vector<Index> kept;
   kept.reserve(frames.frames());
@@ -59,46 +49,26 @@ Dependence::Dependence(AudioView frames, const std::vector<bool>& skip)
     informative_frames_ += differs ? 1 : 0;
     kept.push_back(frame);
   }
-  const Index stride = round_up(std::ssize(kept), dot_step);
   const double count = std::max(1.0, static_cast<double>(kept.size()));
-  std::vector<double> centred(channels * stride);
+  Eigen::MatrixXd centred(kept.size(), channels);
   for (int a = 0; a < channels; ++a) {
-    const std::span row(centred.data() + a * stride, kept.size());
-    std::ranges::transform(kept, row.begin(), [&](Index frame) { return frames[a][frame]; });
-    const double mean = std::reduce(row.begin(), row.end()) / count;
-    for (double& value : row) value -= mean;
-    for (int b = 0; b <= a; ++b) {
-      covariance_[a * channels + b] = dot(row.data(), centred.data() + b * stride, stride) / count;
-      covariance_[b * channels + a] = covariance_[a * channels + b];
-    }
+    auto column = centred.col(a);
+    std::ranges::transform(kept, column.data(), [&](Index frame) { return frames[a][frame]; });
+    column.array() -= column.sum() / count;
+    for (int b = 0; b <= a; ++b) covariance_(a, b) = covariance_(b, a) = column.dot(centred.col(b)) / count;
   }
 }
 
 double Dependence::correlation(int a, int b) const {
-  const double scale = std::sqrt(covariance(a, a)) * std::sqrt(covariance(b, b));
-  return scale > 0 ? covariance(a, b) / scale : 0;
+  const double scale = std::sqrt(covariance_(a, a)) * std::sqrt(covariance_(b, b));
+  return scale > 0 ? covariance_(a, b) / scale : 0;
 }
 
-/// Gaussian elimination of the covariance of `from` and then `target`, whose last pivot is the residual.
 Dependence::Fit Dependence::fit(int target, const std::vector<int>& from) const {
-  const Index known = std::ssize(from);
-  const auto channel = [&](Index i) { return i < known ? from[i] : target; };
-  std::vector<double> matrix(square(known + 1));
-  const auto at = [&](Index row, Index column) -> double& { return matrix[row * (known + 1) + column]; };
-  for (Index row = 0; row <= known; ++row) {
-    for (Index column = row; column <= known; ++column) at(row, column) = covariance(channel(row), channel(column));
-    for (Index above = 0; above < row; ++above) {
-      const double factor = at(above, row) / at(above, above);
-      for (Index column = row; column <= known; ++column) at(row, column) -= factor * at(above, column);
-    }
-  }
-  Fit result{target, from, std::vector<double>(known), at(known, known)};
-  for (Index row = known - 1; row >= 0; --row) {
-    double rest = at(row, known);
-    for (Index column = row + 1; column < known; ++column) rest -= at(row, column) * result.weights[column];
-    result.weights[row] = rest / at(row, row);
-  }
-  return result;
+  if (from.empty()) return {target, from, {}, covariance_(target, target)};
+  const Eigen::VectorXd shared = covariance_(from, target);
+  const Eigen::VectorXd weights = solve_positive(covariance_(from, from), shared);
+  return {target, from, {weights.begin(), weights.end()}, covariance_(target, target) - weights.dot(shared)};
 }
 
 /// The smallest step between the channel's values: one bit, if it was ever stored as integers.
@@ -115,7 +85,7 @@ double Dependence::quantum(int channel) const {
 }
 
 bool Dependence::is_exact(const Fit& fit) const {
-  const double share = fit.residual / covariance(fit.target, fit.target);
+  const double share = fit.residual / covariance_(fit.target, fit.target);
   if (share < surely_exact || share > surely_inexact) return share < surely_exact;
   // Rounding with dither leaves a quarter of the step squared. Only the target's own and the fit's leading term are
   // allowed for, times the number of terms, which spares a sort for each channel.
@@ -134,7 +104,7 @@ void Dependence::mark_redundant(std::vector<ChannelDiagnosis>& channels) const {
   if (informative_frames_ < Index{8} * frames_.channels()) return;
   std::vector<int> kept;
   for (int channel = 0; channel < frames_.channels(); ++channel) {
-    if (channels[channel].state != ChannelState::useful || covariance(channel, channel) == 0) continue;
+    if (channels[channel].state != ChannelState::useful || covariance_(channel, channel) == 0) continue;
     Fit found = fit(channel, kept);
     kept.push_back(channel);
     if (!is_exact(found)) continue;

@@ -1,4 +1,4 @@
-#include "ica/ica.hpp"
+#include "ica/sound_ica.hpp"
 
 #include <fmt/core.h>
 

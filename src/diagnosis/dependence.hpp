@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <vector>
 
 #include "unmix/audio.hpp"
@@ -20,14 +21,13 @@ class Dependence {
 
  private:
   struct Fit;
-  double covariance(int a, int b) const { return covariance_[a * frames_.channels() + b]; }
   Fit fit(int target, const std::vector<int>& from) const;
   bool is_exact(const Fit& fit) const;
   double quantum(int channel) const;
 
   AudioView frames_;
   Index informative_frames_ = 0;
-  std::vector<double> covariance_;
+  Eigen::MatrixXd covariance_;
 };
 
 }  // namespace unmix
