@@ -39,11 +39,18 @@ double slow_block(const Audio& in, int sources) {
   return shares[shares.size() * 999 / 1000];
 }
 
-// The whole file, as fast as the audio thread goes.
-void stream(const Recording& in, int sources) {
+// The seconds for the whole file, as fast as the audio thread goes. Until the first model, it has no filters to run.
+double stream(const Recording& in, int sources) {
   LiveSeparator live(in.channels(), in.rate(), {.sources = sources});
   Audio out(sources, in.rate(), in.rate());
-  for (Index first = 0; first < in.frames(); first += out.frames()) live.process(in.excerpt(first, out.frames()), out);
+  const auto play = [&] {
+    for (Index first = 0; first < in.frames(); first += out.frames())
+      live.process(in.excerpt(first, out.frames()), out);
+  };
+  for (Index second = 0; live.status().models == 0; ++second) {
+    live.process(in.excerpt(second * in.rate() % in.frames(), out.frames()), out);
+  }
+  return bench::least_seconds(play);
 }
 
 }  // namespace
@@ -53,7 +60,7 @@ int main(int count, char** words) {
   const std::string_view what = words[1];
   const int sources = std::stoi(words[3]);
   if (what == "stream") {
-    fmt::print("{}\n", bench::least_seconds([&] { stream(AudioFile(words[2]), sources); }));
+    fmt::print("{}\n", stream(AudioFile(words[2]), sources));
   } else {
     const Audio in = read_audio(words[2]);
     fmt::print("{}\n", in.seconds() * (what == "round" ? slowest_round(in, sources) : slow_block(in, sources)));
