@@ -55,8 +55,7 @@ TableView row_range(TableView table, Index first, Index count) {
 
 Audio to_audio(TableView frames, int rate, std::span<const double> offset) {
   Audio audio = Audio::uninitialised(static_cast<int>(frames.columns), frames.rows, rate);
-  // Each channel goes over the same frames, which should then be in the first cache.
-  parallel_ranges(frames.rows, round_up(rows_at_once(frames) / 4, 16), [&](Index first, Index end) {
+  parallel_ranges(frames.rows, rows_at_once(frames), [&](Index first, Index end) {
     const TableView channels = row_range(frames, first, end - first).transposed();
     for (int channel = 0; channel < audio.channels(); ++channel) {
       with_row(channels, channel, [&, to = &audio[channel][first]](const auto* from, auto step) {
