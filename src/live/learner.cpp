@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "live/steadying.hpp"
 #include "room/causal_fit.hpp"
 #include "room/descent.hpp"
 #include "room/noise_floor.hpp"
@@ -11,15 +12,18 @@
 namespace unmix {
 namespace {
 
-// The filters that come nearest to `images` within the latency, at the stream's rate.
+// The filters that come nearest to `images` within the latency.
 FilterBank within_latency(const FilterBank& images, AudioView audio, const LivePlan& plan) {
   const int factor = plan.rate_factor;
   // Raising the rate spreads each tap, so the first and last are left free.
   const Index spread = factor > 1 ? std::min<Index>(plan.lead / factor, 64) : 0;
   const Index taps = plan.taps / factor;
   const Index lead = plan.lead / factor;
-  const FilterBank fitted = causal_fit(images, audio, taps - 2 * spread, lead - spread);
-  FilterBank filters = trimmed(upsampled(trimmed(fitted, taps, lead), factor), plan.taps, plan.lead);
+  return trimmed(causal_fit(images, audio, taps - 2 * spread, lead - spread), taps, lead);
+}
+
+FilterBank at_stream_rate(const FilterBank& learned, const LivePlan& plan) {
+  FilterBank filters = trimmed(upsampled(learned, plan.rate_factor), plan.taps, plan.lead);
   // The learner never sees an offset, so none may pass.
   auto each = Eigen::ArrayXXf::Map(filters.coefficients.data(), filters.taps, Index{filters.outputs} * filters.inputs);
   each.rowwise() -= each.colwise().mean().eval();
@@ -65,7 +69,9 @@ std::optional<FilterBank> LiveLearner::learn() {
 
   const FilterBank images = seating_.seat(found.images, found.sources, *excerpt, map);
   const auto level = static_cast<float>(excerpt->levels[reference]);
-  return after_matrix(level * map.to_excerpt, within_latency(images, excerpt->microphones(), plan_));
+  FilterBank fresh = after_matrix(level * map.to_excerpt, within_latency(images, excerpt->microphones(), plan_));
+  filters_ = steadied(std::move(fresh), filters_, *excerpt, map, level);
+  return at_stream_rate(filters_, plan_);
 }
 
 }  // namespace unmix

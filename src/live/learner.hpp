@@ -28,7 +28,9 @@ class LiveLearner {
   Random random_;
   int microphones_ = 0;
   Seating seating_;
-  FilterBank demixing_;  // The last round's, from the stream's channels and at the learner's rate.
+  // The last round's, from the stream's channels and at the learner's rate.
+  FilterBank demixing_;
+  FilterBank filters_;
 };
 
 }  // namespace unmix
