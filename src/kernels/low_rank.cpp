@@ -74,15 +74,19 @@ void add_over_bins(const float* values, const float* bases, Size rank, Size fram
 }
 
 void combine_rows(const float* gains, Cells in, float floor, MutableCells out) {
-  in_groups<4>(out.rows, [&](Size first, auto rows) HWY_ATTR {
-    for (Size at = 0; at < in.columns * tile_bins; at += width) {
-      std::array<Real, rows> sums;
+  in_groups<4>(out.rows, [=](Size first, auto rows) HWY_ATTR {
+    for (Size at = 0; at < in.columns * tile_bins; at += tile_bins) {
+      std::array<Real, rows * vectors> sums;
       sums.fill(all(floor));
       for (Size j = 0; j < in.rows; ++j) {
-        const Real value = load(in.row(j) + at);
-        for (int i = 0; i < rows; ++i) sums[i] = hn::MulAdd(all(gains[(first + i) * in.rows + j]), value, sums[i]);
+        for (Size v = 0; v < vectors; ++v) {
+          const Real value = load_once(in.row(j) + at + v * width);
+          for (int i = 0; i < rows; ++i) {
+            sums[i * vectors + v] = hn::MulAdd(all(gains[(first + i) * in.rows + j]), value, sums[i * vectors + v]);
+          }
+        }
       }
-      for (int i = 0; i < rows; ++i) store(sums[i], out.row(first + i) + at);
+      for (Size i = 0; i < rows * vectors; ++i) store(sums[i], out.row(first + i / vectors) + at + i % vectors * width);
     }
   });
 }

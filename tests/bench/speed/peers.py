@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -78,7 +79,12 @@ def whole_run(name: str, method: Callable, iterations: int) -> Contender:
 
         file_to_files(sound, separate)
 
-    return iterated(name, lambda sound: partial(job, sound), (1, 4), iterations)
+    def time_it(sound: Sound) -> Timing:
+        timing = iterated(name, lambda _: partial(job, sound), (1, 4), iterations).time(sound)
+        spared = f", on {MOST_CHANNELS} of the channels" if sound.channels > MOST_CHANNELS else ""
+        return replace(timing, note=timing.note + spared)
+
+    return Contender(name, time_it)
 
 
 FASTMNMF2 = whole_run("pyroomacoustics FastMNMF2", pyroomacoustics.bss.fastmnmf2, 100)

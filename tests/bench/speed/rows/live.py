@@ -16,15 +16,17 @@ def in_blocks(sound):
     return job
 
 
+def at_worst(what):
+    return cpp(f"live {what} {{files}} {{sources}}", lambda *_: f"were every {what} so slow")
+
+
 ON_A_FILE = command("live --input {files} -n {sources} -o {out}")
 STEREO, ARRAY = Room(2, 2, 12), Room(2, 4, 12, 48000)
 
 ROWS = [
     *rows("Live, on a file", 1, ON_A_FILE, [REAL_TIME], STEREO, ARRAY),
     *rows("Live, on a file", 1, python(in_blocks), [REAL_TIME], STEREO),
-    *rows(
-        "Live, slowest round on one core", 1, cpp("live round {files} {sources}"), [REAL_TIME], ARRAY, Room(3, 8, 12)
-    ),
-    *rows("Live, 99.9th-percentile block", 10, cpp("live block {files} {sources}"), [REAL_TIME], ARRAY),
+    *rows("Live, slowest round on one core", 1, at_worst("round"), [REAL_TIME], ARRAY, Room(3, 8, 12)),
+    *rows("Live, 99.9th-percentile block", 10, at_worst("block"), [REAL_TIME], ARRAY),
     Growth("live", cpp("live stream {files} {sources}"), Room(2, 4, 3600, encoding="PCM_16")),
 ]
