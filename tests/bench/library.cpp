@@ -1,5 +1,6 @@
 // bench_library JOB FILE [FILE]: prints the least seconds that a call of the C++ library takes.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <map>
 
@@ -11,6 +12,9 @@
 int main(int count, char** words) {
   using namespace unmix;
   if (count < 3) return 2;
+  // Freed memory is kept for the next run, as it comes to be in a Python process.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   const std::string job = words[1];
   const char* last_file = words[count - 1];
   const Audio audio = job == "read" ? Audio() : read_audio(words[2]);

@@ -54,7 +54,7 @@ def simulate_room(sound):
 SCORE = command("score --json --truth {truth} --estimates {estimates}", printed_sdr)
 SCORE_FILES = scorers(lambda steps, sound: lambda: bss_eval(truth_and_estimates(sound), steps))
 SCORE_ARRAYS = scorers(lambda steps, sound: partial(bss_eval, truth_and_estimates(sound), steps))
-SCORED = [Estimates(2, 2, 10), Estimates(4, 4, 10), Estimates(8, 8, 10), Estimates(4, 4, 30, 48000, music=True)]
+SCORED = [Estimates(2, 2, 10), Estimates(4, 4, 10), Estimates(8, 8, 10), Estimates(4, 4, 10, 48000, music=True)]
 SCORE_IN_PYTHON = python(
     lambda sound: partial(unmix.score, *truth_and_estimates(sound)), lambda sound, scores: mean_sdr(sound, scores.sdr)
 )
@@ -66,7 +66,7 @@ REMIX = program("sox remix", "sox {files} {out}/mix.wav remix 1v1,2v0.6 1v0.4,2v
 LONG = [Room(2, 2, 600), Room(3, 3, 600, 48000), Sound(8, 8, 600)]
 
 ROWS = [
-    *rows("score", GENERAL_GOAL, SCORE, SCORE_FILES, *SCORED, Estimates(2, 2, 600)),
+    *rows("score", GENERAL_GOAL, SCORE, SCORE_FILES, *SCORED, Estimates(2, 2, 120)),
     *rows("score", GENERAL_GOAL, SCORE_IN_PYTHON, SCORE_ARRAYS, SCORED[0]),
     *rows("score", GENERAL_GOAL, cpp("library score {truth} {estimates}"), SCORE_ARRAYS, SCORED[0]),
     *rows("apply", 1 / 15, APPLY, [SOX], Room(2, 2, 12), *LONG),
