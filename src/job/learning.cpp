@@ -37,9 +37,10 @@ Findings learn_on_shared_sound(const AlignedInput& input, Options options) {
 
 /// The first useful channel of each file.
 std::vector<int> one_for_each_file(const AlignedInput& input, const Findings& findings) {
-  std::vector<int> channels = findings.summary.diagnosis.useful;
-  const auto repeats = std::ranges::unique(channels, {}, [&](int channel) { return input.file_of(channel); });
-  channels.erase(repeats.begin(), repeats.end());
+  std::vector<int> channels;
+  for (const int channel : findings.summary.diagnosis.useful) {
+    if (channels.empty() || input.file_of(channels.back()) != input.file_of(channel)) channels.push_back(channel);
+  }
   return channels;
 }
 
