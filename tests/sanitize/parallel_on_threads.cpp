@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/numbers.hpp"
 #include "core/heartbeat.hpp"
+#include "core/numbers.hpp"
 #include "core/parallel.hpp"
 
 namespace unmix {
