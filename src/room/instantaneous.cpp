@@ -39,7 +39,7 @@ bool has_delays(AudioView audio) {
       if (frame % run == 0) continue;  // It overlaps the other half.
       const std::complex<float> a = white.get(0, bin, frame);
       const std::complex<float> b = white.get(1, bin, frame);
-      const float weight = 1 / (std::norm(a) + std::norm(b) + 0.1F);
+      const float weight = 1 / (std::norm(a) + std::norm(b) + 4);
       imaginary[frame / run % 2] += 2 * weight * (a.imag() * b.real() - a.real() * b.imag());
       counts[frame / run % 2] += weight * (std::norm(a) + std::norm(b));
     }
