@@ -6,12 +6,13 @@
 namespace unmix {
 
 std::vector<int> own_microphones(const Eigen::MatrixXd& powers) {
-  constexpr double clearly_db = 6;
+  constexpr double mean_lead_db = 6;
+constexpr double least_lead_db = 3;
   if (powers.rows() < 2) return {};
   const Eigen::MatrixXd levels = powers.unaryExpr(&decibels);
   std::vector<int> own = best_assignment(levels);
-  double least = 1e9;
   for (int k = 0; k < levels.rows(); ++k) {
+double sum = 0;
     for (int m = 0; m < levels.cols(); ++m) {
       if (m == own[k]) continue;
       double lead = levels(k, own[k]) - levels(k, m);
@@ -19,10 +20,10 @@ std::vector<int> own_microphones(const Eigen::MatrixXd& powers) {
       if (const auto j = std::ranges::find(own, m) - own.begin(); j < levels.rows()) {
         lead = (lead + levels(j, m) - levels(j, own[k])) / 2;
       }
-      least = std::min(least, lead);
-    }
-  }
-  return least >= clearly_db ? own : std::vector<int>();
+      if (lead < least_lead_db) return {};
+sum += lead;}
+if (sum < mean_lead_db * static_cast<double>(levels.cols() - 1)) return {};}
+return own;
 }
 
 }  // namespace unmix
