@@ -1,17 +1,17 @@
 #include "pipeline/solution.hpp"
 #include "room/images.hpp"
 #include "room/noise_floor.hpp"
+#include "room/ownership.hpp"
 #include "room/room.hpp"
 #include "room/rumble.hpp"
 #include "spectral/bin_algebra.hpp"
+#include "spectral/convolver.hpp"
 #include "spectral/response.hpp"
 #include "spectral/stft.hpp"
 #include "unmix/resample.hpp"
 
 namespace unmix {
 namespace {
-
-constexpr double longest_path_seconds = 1.5;
 
 // By how much the rate can be divided and keep the audible band, or all but a millionth of the energy.
 int spare_rate_factor(AudioView audio) {
@@ -31,13 +31,18 @@ int spare_rate_factor(AudioView audio) {
   return factor;
 }
 
-// From the sources to the outputs, given the paths from the sources to each output's microphone. Rumble is shared out
-// equally, which errs least.
-BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const Field& rumble) {
+// From the sources to the outputs, given the paths from the sources to each output's microphone. Each source gets
+// the shares that it owns. Rumble is shared out equally, which errs least.
+BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const std::vector<Field>& owned,
+                      const Field& rumble) {
   BinMatrices shared = paths;
   scale_rows(shared, rumble);
   as_array(paths) -= as_array(shared);
-  keep_columns(paths, [&](int row, Index column) { return column == outputs[row].source; });
+  for (int row = 0; row < paths.rows(); ++row) {
+    BinMatrices parts = adjoint(some_rows(paths, row, 1));
+    scale_rows(parts, owned[outputs[row].source]);
+    std::ranges::copy(adjoint(parts).values(), paths.at(row, 0));
+  }
   as_array(paths) += as_array(shared) / static_cast<float>(paths.columns());
   return paths;
 }
@@ -58,14 +63,17 @@ FilterBank filters_to(const std::vector<Image>& outputs, const FilterBank& demix
   }
   Audio targets = Audio::uninitialised(static_cast<int>(heard_at.size()), audio.frames(), audio.rate());
   for (int k = 0; k < targets.channels(); ++k) copy_frames(audio.channel(heard_at[k]), 0, targets.channel(k));
-  const double seconds = std::min(longest_path_seconds, audio.seconds() / 4);
-  const FilterBank paths = paths_to_microphones(demixing, audio.channel(0, demixing.inputs), targets, seconds);
+
+  const FilterBank paths = paths_to_microphones(demixing, audio.channel(0, demixing.inputs), targets);
 
   const Index taps = paths.taps + demixing.taps;
   const Index size = next_fft_size(taps);
   BinMatrices response = chosen_rows(response_of(paths, size), rows);
-  response = tracks ? antidotes_of(std::move(response), outputs)
-                    : images_of(std::move(response), outputs, rumble_share(audio));
+  response = tracks
+                 ? antidotes_of(std::move(response), outputs)
+                 : images_of(std::move(response), outputs,
+                             owned_shares(convolve(image_filters(demixing, paths), audio.channel(0, demixing.inputs))),
+                             rumble_share(audio));
   const Index kept = paths.taps * 3 / 2;
   return trimmed(taps_of(product(response, response_of(demixing, size)), taps, paths.lead + demixing.lead), kept,
                  kept * 7 / 16);

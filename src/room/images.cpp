@@ -11,7 +11,7 @@
 namespace unmix {
 
 FilterBank paths_to_microphones(const FilterBank& demixing, AudioView input, AudioView microphones, double seconds) {
-  const Index taps = nearest_fft_size(seconds * input.rate());
+  const Index taps = nearest_fft_size(std::min(seconds, input.seconds() / 4) * input.rate());
   const Index lead = taps * 3 / 8;
   // The paths can undo the demixing only if they see what it spreads beyond the ends.
   const Index margin = taps / 3;
@@ -44,6 +44,12 @@ FilterBank paths_to_microphones(const FilterBank& demixing, AudioView input, Aud
   };
   descend({cost, precondition, /*evaluations=*/4}, paths);
   return paths;
+}
+
+FilterBank image_filters(const FilterBank& demixing, const FilterBank& paths) {
+  FilterBank diagonal(paths.inputs, paths.inputs, paths.taps, paths.lead);
+  for (int k = 0; k < paths.inputs; ++k) std::ranges::copy(paths.filter(0, k), diagonal.filter(k, k).begin());
+  return in_series(demixing, diagonal);
 }
 
 }  // namespace unmix

@@ -5,27 +5,13 @@
 #include "core/assignment.hpp"
 #include "kernels/low_rank.hpp"
 #include "room/arrival.hpp"
+#include "room/envelopes.hpp"
 #include "spectral/bin_algebra.hpp"
 
 namespace unmix {
 namespace {
 
 using Eigen::ArrayXXf;
-
-// Turns power into each source's share of it, with zero mean and unit norm over time.
-void make_patterns(Field& power) {
-  for_tiles(power.tiles(), [&](Index tile) {
-    Tile total = tile_of(power, 0, tile) + 1e-30F;
-    for (int k = 1; k < power.rows(); ++k) total += tile_of(power, k, tile);
-    for (int k = 0; k < power.rows(); ++k) {
-      auto share = tile_of(power, k, tile);
-      share /= total;
-
-      share.colwise() -= share.rowwise().mean().eval();
-      share.colwise() *= (share.square().rowwise().sum() + 1e-12F).rsqrt().eval();
-    }
-  });
-}
 
 // For each tile, a column: the sum of its bins' patterns in their present order, laid out as activations.
 ArrayXXf tile_patterns(const Field& patterns, const std::vector<int>& order) {
@@ -77,7 +63,7 @@ void match(const Field& patterns, const BinMatrices& arrivals, float weight, Ind
 }  // namespace
 
 Alignment align_bins(Field power, const BinMatrices& steering) {
-  make_patterns(power);
+  power = share_envelopes(std::move(power));
   Alignment order;
   for (Index i = 0; i < power.bins() * power.rows(); ++i) order.push_back(static_cast<int>(i % power.rows()));
   const BinMatrices phases = relative_phases(steering);

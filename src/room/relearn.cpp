@@ -44,11 +44,8 @@ FilterBank likelier_demixing(AudioView audio, int sources, const FilterBank& las
 }
 
 FilterBank images_at(int reference, const FilterBank& demixing, AudioView audio) {
-  const double seconds = std::min(0.5, audio.seconds() / 4);
-  const FilterBank paths = paths_to_microphones(demixing, audio, audio.channel(reference), seconds);
-  FilterBank diagonal(paths.inputs, paths.inputs, paths.taps, paths.lead);
-  for (int k = 0; k < paths.inputs; ++k) std::ranges::copy(paths.filter(0, k), diagonal.filter(k, k).begin());
-  return in_series(demixing, diagonal);
+  constexpr double seconds = 0.5;
+  return image_filters(demixing, paths_to_microphones(demixing, audio, audio.channel(reference), seconds));
 }
 
 // Asked for more sources than there are, demixing makes two of one. This adds the least distinct of those that are
