@@ -74,12 +74,11 @@ class Point {
 };
 
 /// Takes a quasi-Newton step, halved until the cost falls. If it never does, starts learning the curvature afresh.
-void descend(const WhiteData& data, const Densities& densities, QuasiNewton& optimiser, Point& point) {
+void descend(const WhiteData& data, const Densities& densities, QuasiNewton<double>& optimiser, Point& point) {
   constexpr double rounding = 1e-7;
   const Index size = point.rows.rows();
   const VectorXd gradient = point.gradient(densities).reshaped();
-  VectorXd step =
-      optimiser.direction(gradient, [&](const VectorXd& flat) { return point.precondition(flat, densities); });
+  VectorXd step = optimiser.direction(gradient, [&](VectorXd& flat) { flat = point.precondition(flat, densities); });
   step /= std::max(1.0, step.cwiseAbs().maxCoeff());
   for (int halving = 0; halving < 10; ++halving, step /= 2) {
     Point next(data, point.rows + MatrixXd(step.reshaped(size, size)) * point.rows);
@@ -101,7 +100,7 @@ Found Search::infomax() {
   };
   Found found{.rows = orthonormal_rows({levels_.data(), 1}, start_, update, kernels::Nonlinearity::tanh, 1e-4).rows};
   Densities densities{options_.extended ? 1.0 : 0.0, VectorXd::Ones(start_.rows())};
-  QuasiNewton optimiser;
+  QuasiNewton<double> optimiser;
   for (const WhiteData& data : levels_) {
     const double tolerance = std::max(tolerance_or(1e-5), &data == &levels_.back() ? 0 : 1e-4);
     Point point(data, found.rows);

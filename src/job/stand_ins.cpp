@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "bins/noise_floor.hpp"
+#include "bins/whitening.hpp"
 #include "core/parallel.hpp"
+#include "mask/angular_mixture.hpp"
 #include "model/applier.hpp"
-#include "room/angular_mixture.hpp"
-#include "room/bin_whitening.hpp"
-#include "room/noise_floor.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 

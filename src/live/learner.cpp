@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "bins/noise_floor.hpp"
+#include "live/causal_fit.hpp"
+#include "live/relearn.hpp"
 #include "live/steadying.hpp"
-#include "room/causal_fit.hpp"
 #include "room/descent.hpp"
-#include "room/noise_floor.hpp"
-#include "room/relearn.hpp"
 #include "spectral/response.hpp"
 
 namespace unmix {

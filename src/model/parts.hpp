@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "room/mask.hpp"
+#include "mask/mask.hpp"
 #include "spectral/filter_bank.hpp"
 #include "unmix/model.hpp"
 

@@ -1,10 +1,10 @@
 #include "pipeline/activity.hpp"
 
-#include <Eigen/Core>
 #include <numeric>
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
+#include "kernels/moments.hpp"
 
 namespace unmix {
 namespace {
@@ -45,8 +45,8 @@ void ActivityMeter::add(AudioView block) {
     for (Index at = 0, count = 0; at < block.frames(); at += count) {
       count = std::min(step_ - (frames_ + at) % step_, block.frames() - at);
       for (int slot = 0; slot < width_; ++slot) {
-        const auto samples = Eigen::VectorXf::Map(&block[static_cast<int>(source) * width_ + slot][at], count);
-        energies[(frames_ + at) / step_] += samples.cast<double>().squaredNorm() / width_;
+        const float* samples = &block[static_cast<int>(source) * width_ + slot][at];
+        energies[(frames_ + at) / step_] += kernels::moments(samples, count).squares / width_;
       }
     }
   });

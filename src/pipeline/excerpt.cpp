@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/as_vector.hpp"
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
@@ -10,11 +11,7 @@
 namespace unmix {
 namespace {
 
-using Eigen::ArrayXf;
-
 constexpr double piece_seconds = 4;
-
-auto as_array(std::span<float> samples) { return ArrayXf::Map(samples.data(), std::ssize(samples)); }
 
 // More audio separates better, up to about half a minute; the count of samples bounds the memory.
 Index excerpt_frames(const Recording& recording, const Diagnosis& diagnosis) {
@@ -150,11 +147,11 @@ Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, cons
       Audio block = recording.excerpt(pieces[i].first + first, end - first);
       for (int k = 0; k < count; ++k) {
         const int channel = excerpt.channels[k];
-        auto samples = as_array(place.slice(first, end - first)[k]);
+        auto samples = as_vector(place.slice(first, end - first)[k]);
         if (excerpt.levels[k] == 0)
-          samples = 0;
+          samples.setZero();
         else
-          samples = (as_array(block[channel]) - static_cast<float>(diagnosis.channels[channel].offset)) /
+          samples = (as_vector(block[channel]).array() - static_cast<float>(diagnosis.channels[channel].offset)) /
                     static_cast<float>(excerpt.levels[k]);
       }
     });

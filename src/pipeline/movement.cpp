@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "bins/whitening.hpp"
 #include "core/parallel.hpp"
-#include "room/bin_whitening.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 

@@ -2,15 +2,16 @@
 
 #include <numeric>
 
+#include "bins/delays.hpp"
+#include "core/as_vector.hpp"
 #include "core/heartbeat.hpp"
 #include "core/parallel.hpp"
 #include "pipeline/activity.hpp"
-#include "pipeline/assembly.hpp"
 #include "pipeline/dereverb.hpp"
 #include "pipeline/requests.hpp"
-#include "pipeline/segments.hpp"
+#include "pipeline/stays.hpp"
+#include "pipeline/to_model.hpp"
 #include "pipeline/verdict.hpp"
-#include "room/instantaneous.hpp"
 
 namespace unmix {
 namespace {
@@ -28,7 +29,7 @@ std::vector<SourceSummary> levels_in_excerpt(const Solution& solution, const Exc
   for (int k = 0; k < std::ssize(sources); ++k) {
     double energy = 0;
     for (int output = k * width; output < (k + 1) * width; ++output) {
-      const auto samples = Eigen::VectorXf::Map(outputs[output].data(), outputs.frames());
+      const auto samples = as_vector(outputs[output]);
       energy += samples.squaredNorm() * square(excerpt.levels[solution.outputs[output].channel]);
     }
     sources[k].microphone = excerpt.channels[solution.outputs[Index{k} * width].channel];

@@ -1,6 +1,15 @@
 #include "pipeline/solution.hpp"
 
 namespace unmix {
+namespace {
+
+// As is one panned hard right: its output at the first channel would be silence.
+bool is_missing_from_first(const Excerpt& excerpt, const Eigen::RowVectorXd& powers) {
+  const Eigen::ArrayXd shares = powers.transpose().array() / excerpt.levels.head(powers.size()).array().square();
+  return shares[0] < 1e-3 * shares.maxCoeff();
+}
+
+}  // namespace
 
 std::vector<Image> choose_outputs(const Excerpt& excerpt, const Reference& reference, const Eigen::MatrixXd& powers,
                                   const std::vector<int>& own) {
@@ -15,7 +24,8 @@ std::vector<Image> choose_outputs(const Excerpt& excerpt, const Reference& refer
       continue;
     }
     int channel = 0;
-    if (reference.kind == Reference::Kind::own) powers.row(source).maxCoeff(&channel);
+    if (reference.kind == Reference::Kind::own || is_missing_from_first(excerpt, powers.row(source)))
+      powers.row(source).maxCoeff(&channel);
     if (!own.empty()) channel = own[source];
     if (reference.kind == Reference::Kind::microphone) channel = place_of(reference.microphone);
     outputs.push_back({source, channel});

@@ -1,12 +1,13 @@
 #include <numeric>
 
+#include "bins/delays.hpp"
+#include "bins/refinement.hpp"
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 #include "ica/sound_ica.hpp"
 #include "pipeline/solution.hpp"
 #include "projection/whitening.hpp"
 #include "room/distinctness.hpp"
-#include "room/instantaneous.hpp"
 
 namespace unmix {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/as_vector.hpp"
 #include "pipeline/requests.hpp"
 #include "room/distinctness.hpp"
 
@@ -10,8 +11,6 @@
 
 namespace unmix {
 namespace {
-
-auto samples_of(AudioView audio, int channel) { return Eigen::VectorXf::Map(audio[channel].data(), audio.frames()); }
 
 // One output of each source, at the first microphone if there is a choice. A track on which nobody speaks is none.
 std::vector<int> outputs_to_judge(const Solution& solution) {
@@ -80,9 +79,9 @@ double unexplained_share(const Solution& solution, const Excerpt& excerpt, Audio
   const int channel = solution.outputs[chosen[0]].channel;
   const AudioView microphone = excerpt.audio.channel(channel);
   if (std::ranges::all_of(chosen, [&](int output) { return solution.outputs[output].channel == channel; })) {
-    Eigen::VectorXf rest = samples_of(microphone, 0);
-    for (const int output : chosen) rest -= samples_of(outputs, output);
-    return std::min<double>(1, rest.squaredNorm() / (samples_of(microphone, 0).squaredNorm() + 1e-30));
+    Eigen::VectorXf rest = as_vector(microphone[0]);
+    for (const int output : chosen) rest -= as_vector(outputs[output]);
+    return std::min<double>(1, rest.squaredNorm() / (as_vector(microphone[0]).squaredNorm() + 1e-30));
   }
   // The outputs are at different microphones, so they must be filtered to add up to one.
   const Stft stft = Stft::lasting(std::min(1.0, microphone.seconds() / 20), microphone.rate(), 2);

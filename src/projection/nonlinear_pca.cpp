@@ -100,10 +100,10 @@ Trial evaluate(Layers layers, TableView data) {
 
 Trial train(Layers layers, TableView data, int iterations, const Progress& progress) {
   Trial best = evaluate(std::move(layers), data);
-  QuasiNewton optimiser;
+  QuasiNewton<double> optimiser;
   while (best.iterations < iterations) {
     if (progress) progress("training", static_cast<double>(best.iterations) / iterations);
-    VectorXd step = optimiser.direction(best.gradient);
+    VectorXd step = optimiser.scaled_direction(best.gradient);
     Trial next = evaluate(moved(best.layers, step), data);
     for (int halving = 0; halving < 20 && !(next.error < best.error); ++halving) {
       step /= 2;

@@ -1,6 +1,6 @@
 #include "room/count.hpp"
 
-#include "room/bin_whitening.hpp"
+#include "bins/whitening.hpp"
 #include "room/distinctness.hpp"
 #include "room/start.hpp"
 #include "spectral/bin_algebra.hpp"

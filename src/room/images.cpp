@@ -1,5 +1,6 @@
 #include "room/images.hpp"
 
+#include "core/as_vector.hpp"
 #include "room/block_filtering.hpp"
 #include "room/descent.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -30,8 +31,8 @@ FilterBank paths_to_microphones(const FilterBank& demixing, AudioView input, Aud
     blocks.filter(response_of(trial, blocks.size()), errors);
     double total = 0;
     for (int m = 0; m < errors.channels(); ++m) {
-      auto error = Eigen::VectorXf::Map(errors[m].data(), errors.frames());
-      error -= Eigen::VectorXf::Map(targets[m].data(), errors.frames());
+      auto error = as_vector(errors[m]);
+      error -= as_vector(targets[m]);
       total += error.squaredNorm();
     }
     gradient = as_vector(taps_of(blocks.correlate(errors), taps, lead));

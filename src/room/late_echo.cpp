@@ -1,10 +1,10 @@
 #include "room/late_echo.hpp"
 
+#include "bins/floors.hpp"
 #include "core/parallel.hpp"
 #include "kernels/bin_matrices.hpp"
 #include "kernels/demixing.hpp"
 #include "kernels/prediction.hpp"
-#include "room/floors.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/response.hpp"
 #include "spectral/stft.hpp"

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "bins/envelopes.hpp"
 #include "core/numbers.hpp"
 #include "kernels/bin_matrices.hpp"
 #include "kernels/low_rank.hpp"
-#include "room/envelopes.hpp"
 #include "room/kinship.hpp"
 #include "spectral/bin_algebra.hpp"
 

@@ -1,8 +1,8 @@
 #include "room/room.hpp"
 
+#include "bins/whitening.hpp"
 #include "core/assignment.hpp"
 #include "projection/whitening.hpp"
-#include "room/bin_whitening.hpp"
 #include "room/close_miking.hpp"
 #include "room/count.hpp"
 #include "room/long_filters.hpp"
@@ -21,7 +21,7 @@ constexpr double close_frame_seconds = 1;
 
 // Each stage starts by fitting the floor of silence to the outputs as they then are.
 std::vector<Lengthening> plan_for(bool spare_microphones, bool close, double seconds) {
-  std::vector<Lengthening> plan = {{0.5, 0.5, 0, 15}, {1, 0.5, 0, 25}, {1, 0.5, 0, 25}};
+  std::vector<Lengthening> plan = {{0.5, 0.5, 0, 12}, {1, 0.4, 0, 20}, {1, 0.4, 0, 22}};
   if (close) plan = {{1, 0.5, 0, 15}, {1, 0.5, 0, 25}};
   // With spare microphones shorter filters do, and there are taps enough to fit chance as well.
   if (spare_microphones && !close) plan = {{0.25, 0.25, 0, 15}, {0.5, 0.25, 0, 20}, {0.5, 0.25, 0, 20}};

@@ -1,10 +1,10 @@
 #include "room/start.hpp"
 
-#include "room/bin_whitening.hpp"
-#include "room/low_rank_model.hpp"
-#include "room/permutation.hpp"
-#include "room/spherical_model.hpp"
-#include "room/update_rules.hpp"
+#include "bins/low_rank_model.hpp"
+#include "bins/permutation.hpp"
+#include "bins/spherical_model.hpp"
+#include "bins/update_rules.hpp"
+#include "bins/whitening.hpp"
 #include "spectral/bin_algebra.hpp"
 
 namespace unmix {

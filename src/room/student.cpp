@@ -3,9 +3,9 @@
 #include <Eigen/Core>
 #include <numeric>
 
+#include "bins/floors.hpp"
 #include "core/parallel.hpp"
 #include "kernels/sparsity.hpp"
-#include "room/floors.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <string>
 
+#include "bins/noise_floor.hpp"
 #include "room/images.hpp"
-#include "room/noise_floor.hpp"
 #include "room/ownership_clues.hpp"
 #include "room/room.hpp"
 #include "spectral/convolver.hpp"

@@ -15,6 +15,10 @@ class Scene:
     mix: np.ndarray  # channels x frames
     truth: np.ndarray  # sources x frames
 
+    @property
+    def kind(self) -> str:
+        return self.folder.name.split("_")[0]
+
 
 def scenes_in(root: Path, pattern: str = "*") -> Iterator[Scene]:
     for path in sorted(root.glob(f"{pattern}/mix.wav")):

@@ -69,6 +69,16 @@ TEST_CASE("a mix by gains is recognised, and refined beyond FastICA") {
         gain_db(voices, separate(party, {.method = Method::fastica}).sources, party) + 5);
 }
 
+TEST_CASE("a voice that is panned hard right keeps its level") {
+  const Audio voices = test::voices(2, 6, rate);
+  for (const Method method : {Method::automatic, Method::fastica}) {
+    const Separation result = separate(voices, {.method = method});
+    REQUIRE(result.sources.channels() == 2);
+    for (int k = 0; k < 2; ++k)
+      CHECK(error_db(result.sources.channel(k), voices.channel(result.summary.sources[k].microphone)) < -25);
+  }
+}
+
 TEST_CASE("in a noisy, echoing room further microphones help, up to a large array") {
   Mixture party = test::room_mixture(20, 2, 10, 0.6, 1, rate);
   const Audio hiss = test::noise(20, party.microphones.frames(), rate, 0.005);

@@ -1,0 +1,31 @@
+#include "bins/sparse_model.hpp"
+
+#include "bins/floors.hpp"
+#include "kernels/low_rank.hpp"
+#include "spectral/bin_algebra.hpp"
+
+namespace unmix {
+namespace {
+
+// The first and the last frame stand in for their own missing neighbours.
+void average_neighbours(const float* in, Index frames, float floor, float* out) {
+  for (Index frame = 0; frame < frames; ++frame) {
+    const float* before = in + std::max<Index>(frame - 1, 0) * tile_bins;
+    const float* after = in + std::min(frame + 1, frames - 1) * tile_bins;
+    Cell::Map(out + frame * tile_bins) =
+        floor + (Cell::Map(before) + Cell::Map(in + frame * tile_bins) + Cell::Map(after)) * (1.0F / 3);
+  }
+}
+
+}  // namespace
+
+void SparseModel::weigh(const Field& power, Index tile, kernels::MutableCells weights) const {
+  Buffer<float> variances(power.tile_stride());
+  for (int k = 0; k < power.rows(); ++k) {
+    average_neighbours(power.at(k, tile), power.columns(), floors::variance, variances.data());
+    kernels::invert_variances(nullptr, power.columns(), variances.data(), nullptr);
+    average_neighbours(variances.data(), power.columns(), 0, weights.row(k));
+  }
+}
+
+}  // namespace unmix

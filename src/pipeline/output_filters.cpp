@@ -1,0 +1,66 @@
+#include "pipeline/output_filters.hpp"
+
+#include "room/images.hpp"
+#include "room/ownership.hpp"
+#include "room/rumble.hpp"
+#include "spectral/bin_algebra.hpp"
+#include "spectral/convolver.hpp"
+#include "spectral/fft.hpp"
+#include "spectral/response.hpp"
+
+namespace unmix {
+namespace {
+
+// From the sources to the outputs, given the paths from the sources to each output's microphone. Each source gets
+// the shares that it owns. Rumble is shared out equally, which errs least.
+BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const std::vector<Field>& owned,
+                      const Field& rumble) {
+  BinMatrices shared = paths;
+  scale_rows(shared, rumble);
+  as_array(paths) -= as_array(shared);
+  for (int row = 0; row < paths.rows(); ++row) {
+    BinMatrices parts = adjoint(some_rows(paths, row, 1));
+    scale_rows(parts, owned[outputs[row].source]);
+    std::ranges::copy(adjoint(parts).values(), paths.at(row, 0));
+  }
+  as_array(paths) += as_array(shared) / static_cast<float>(paths.columns());
+  return paths;
+}
+
+// The same, to what must be added to each output's microphone to take the other sources out of it.
+BinMatrices antidotes_of(BinMatrices paths, const std::vector<Image>& outputs) {
+  keep_columns(paths, [&](int row, Index column) { return column != outputs[row].source; });
+  as_array(paths) *= -1;
+  return paths;
+}
+
+}  // namespace
+
+FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& demixing, AudioView audio, bool tracks) {
+  std::vector<int> heard_at;
+  std::vector<int> rows;
+  for (const Image& image : outputs) {
+    if (std::ranges::count(heard_at, image.channel) == 0) heard_at.push_back(image.channel);
+    rows.push_back(static_cast<int>(std::ranges::find(heard_at, image.channel) - heard_at.begin()));
+  }
+  Audio targets = Audio::uninitialised(static_cast<int>(heard_at.size()), audio.frames(), audio.rate());
+  for (int k = 0; k < targets.channels(); ++k) copy_frames(audio.channel(heard_at[k]), 0, targets.channel(k));
+
+  const AudioView input = audio.channel(0, demixing.inputs);
+  const FilterBank paths = paths_to_microphones(demixing, input, targets);
+
+  const Index taps = paths.taps + demixing.taps;
+  const Index size = next_fft_size(taps);
+  BinMatrices response = chosen_rows(response_of(paths, size), rows);
+  if (tracks) {
+    response = antidotes_of(std::move(response), outputs);
+  } else {
+    const std::vector<Field> owned = owned_shares(convolve(image_filters(demixing, paths), input));
+    response = images_of(std::move(response), outputs, owned, rumble_share(audio));
+  }
+  const Index kept = paths.taps * 3 / 2;
+  return trimmed(taps_of(product(response, response_of(demixing, size)), taps, paths.lead + demixing.lead), kept,
+                 kept * 7 / 16);
+}
+
+}  // namespace unmix
