@@ -19,7 +19,7 @@ enum class Prior { laplace, gauss };
 /// Whose sound each output has.
 struct Reference {
   enum class Kind {
-    automatic,   ///< `own` for a close-miked recording, otherwise the first useful microphone.
+    automatic,   ///< `own` for a close-miked recording, otherwise the first useful microphone that has the source.
     microphone,  ///< Each source as `microphone` heard it.
     own,         ///< Each source as the microphone nearest to it heard it.
     all,         ///< Each source on every microphone.

@@ -36,6 +36,8 @@ double odds_of_count(AudioView audio, int count, std::uint64_t seed) {
 
 int count_sources(AudioView audio, std::uint64_t seed) {
   const Audio narrow = narrowed(audio);
+  // Well isolated tracks are sources as they stand, and the first microphone hears too little of the others to judge.
+  if (audio.channels() > 1 && odds_of_all_sources(narrow) > 0) return audio.channels();
   for (int count = 2; count <= audio.channels(); ++count) {
     if (odds_of_count(narrow, count, seed) < 0) return count - 1;
   }

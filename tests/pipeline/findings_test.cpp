@@ -109,6 +109,20 @@ TEST_CASE("close-miked tracks keep their order and lose their bleed, and say who
   }
 }
 
+TEST_CASE("tracks that are already well isolated are counted, kept and cleaned") {
+  const Mixture table = at_a_table(3, 18);
+  const Audio tracks = test::audio_of(3, table.microphones.frames(), rate, [&](int m, Index t) {
+    return std::lerp(table.images[m][m][t], table.microphones[m][t], 0.1F);
+  });
+  const Separation result = separate(tracks);
+  CHECK(result.summary.mixing == Mixing::close);
+  REQUIRE(result.sources.channels() == 3);
+  for (int k = 1; k < 3; ++k) {
+    const AudioView truth = table.images[k].channel(k);
+    CHECK(error_db(result.sources.channel(k), truth) < error_db(tracks.channel(k), truth) - 6);
+  }
+}
+
 TEST_CASE("the track of someone who never speaks stays quiet") {
   const Mixture table = at_a_table(2, 12);
   const Separation result = separate(with_hiss(table.microphones));
