@@ -10,7 +10,7 @@ namespace unmix {
 Eigen::MatrixXd refine_instantaneous(AudioView sources) {
   const Spectra spectra = Stft::lasting(0.064, sources.rate(), 2).analyse(sources);
   BinMatrices demixing = identity(spectra.rows(), spectra.bins(), spectra.rows());
-  SparseModel model;
+  SparseModel model(/*hiss_margin=*/300);
   ProjectAllBins rule;
   demix(spectra, model, rule, /*rounds=*/5, demixing);
   return Eigen::MatrixXd::NullaryExpr(spectra.rows(), spectra.rows(),

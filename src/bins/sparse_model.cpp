@@ -1,5 +1,7 @@
 #include "bins/sparse_model.hpp"
 
+#include <numeric>
+
 #include "bins/floors.hpp"
 #include "kernels/low_rank.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -17,12 +19,28 @@ void average_neighbours(const float* in, Index frames, float floor, float* out) 
   }
 }
 
+// The power that a tenth of the points lie below, or less if that is faint: faint hiss does little harm.
+float hiss_in(const Field& power, int k) {
+  constexpr Index samples = 4096;
+  std::vector<float> powers(samples);
+  for (Index i = 0; i < samples; ++i) powers[i] = power.get(k, i * power.bins() / samples, i * 7919 % power.columns());
+  const float mean = std::reduce(powers.begin(), powers.end()) / samples;
+  const auto tenth = powers.begin() + samples / 10;
+  std::ranges::nth_element(powers, tenth);
+  return square(*tenth) / (*tenth + 3e-5F * mean + 1e-20F);
+}
+
 }  // namespace
+
+void SparseModel::fit(const Field& power) {
+  floors_.resize(power.rows());
+  for (int k = 0; k < power.rows(); ++k) floors_[k] = floors::variance + hiss_margin_ * hiss_in(power, k);
+}
 
 void SparseModel::weigh(const Field& power, Index tile, kernels::MutableCells weights) const {
   Buffer<float> variances(power.tile_stride());
   for (int k = 0; k < power.rows(); ++k) {
-    average_neighbours(power.at(k, tile), power.columns(), floors::variance, variances.data());
+    average_neighbours(power.at(k, tile), power.columns(), floors_[k], variances.data());
     kernels::invert_variances(nullptr, power.columns(), variances.data(), nullptr);
     average_neighbours(variances.data(), power.columns(), 0, weights.row(k));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "bins/loop.hpp"
 
 namespace unmix {
@@ -9,8 +11,16 @@ namespace unmix {
 /// bins, which it then fits to the many points where a source is silent.
 class SparseModel final : public SourceModel {
  public:
-  void fit(const Field& /*power*/) override {}
+  /// Hiss is correlated between the outputs, so points that hold nothing else would pull the matrix towards taking the
+  /// hiss apart. Variances stay `hiss_margin` times above it. That floor moves with the outputs, and the cost with it.
+  explicit SparseModel(float hiss_margin) : hiss_margin_(hiss_margin) {}
+
+  void fit(const Field& power) override;
   void weigh(const Field& power, Index tile, kernels::MutableCells weights) const override;
+
+ private:
+  float hiss_margin_;
+  std::vector<float> floors_;
 };
 
 }  // namespace unmix

@@ -48,7 +48,7 @@ std::vector<Subject> subjects(const Spectra& spectra, Random& random) {
       {"ILRMA", std::make_unique<LowRankModel>(LowRankModel::Shape{size, 3, false}, spectra, random), gaussian});
   all.push_back(
       {"FastMNMF2", std::make_unique<LowRankModel>(LowRankModel::Shape{size + 1, 3, true}, spectra, random), gaussian});
-  all.push_back({"sparse", std::make_unique<SparseModel>(), sparse});
+  all.push_back({"sparse", std::make_unique<SparseModel>(/*hiss_margin=*/0), sparse});
   return all;
 }
 

@@ -69,6 +69,18 @@ TEST_CASE("a mix by gains is recognised, and refined beyond FastICA") {
         gain_db(voices, separate(party, {.method = Method::fastica}).sources, party) + 5);
 }
 
+TEST_CASE("hiss does not lead the refinement astray when the channels are much alike") {
+  const Audio voices = test::voices(3, 8);
+  const Audio hiss = test::noise(3, voices.frames(), voices.rate(), 0.003);
+  const Audio party = test::audio_of(3, voices.frames(), voices.rate(), [&](int m, Index t) {
+    return voices[0][t] + voices[1][t] + voices[2][t] - voices[m][t] * (m == 0 ? 0.1 : 0.3) + hiss[m][t];
+  });
+  const auto gain_by = [&](Method method) {
+    return gain_db(voices, separate(party, {.sources = 3, .method = method}).sources, party);
+  };
+  CHECK(gain_by(Method::automatic) > gain_by(Method::fastica) - 0.3);
+}
+
 TEST_CASE("a voice that is panned hard right keeps its level") {
   const Audio voices = test::voices(2, 6, rate);
   for (const Method method : {Method::automatic, Method::fastica}) {
