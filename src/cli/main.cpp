@@ -1,8 +1,13 @@
+#include <malloc.h>
+
 #include "cli/signals.hpp"
 #include "cli/subcommands.hpp"
 
 int main(int argc, char** argv) {
   using namespace unmix::cli;
+  // Each stage then reuses the pages that the last one freed, which is quicker than faulting in new ones.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   clean_up_on_signals();
   return run_program(argc, argv, [](Command program) {
     program.footer("Start with: unmix separate recording.wav");

@@ -62,9 +62,13 @@ template <class Sample, class Convert>
 void interleave(AudioView from, Buffer<Sample>& to, const Convert& convert) {
   const int channels = from.channels();
   to.resize(from.frames() * channels);
-  for (int channel = 0; channel < channels; ++channel) {
-    const float* samples = from[channel].data();
-    for (Index frame = 0; frame < from.frames(); ++frame) to[frame * channels + channel] = convert(samples[frame]);
+  constexpr Index run = 128;  // Frames that stay in the first cache while each channel is filled in.
+  for (Index first = 0; first < from.frames(); first += run) {
+    const Index end = std::min(first + run, from.frames());
+    for (int channel = 0; channel < channels; ++channel) {
+      const float* samples = from[channel].data();
+      for (Index frame = first; frame < end; ++frame) to[frame * channels + channel] = convert(samples[frame]);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 // The image-source method: J. B. Allen and D. A. Berkley, J. Acoust. Soc. Am. 65 (1979).
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -21,7 +22,7 @@ constexpr double roughness_metres = 0.05;  // Perfect walls give a sweeping echo
 constexpr int pulse_taps = 32;
 constexpr int pulse_phases = 256;
 
-using Pulse = std::array<float, pulse_taps>;
+using Pulse = Eigen::Array<float, pulse_taps, 1>;
 
 struct Image {
   Position position;
@@ -162,11 +163,16 @@ std::vector<Audio> impulse_responses(const Room& room, int rate) {
       while (std::ssize(strengths) <= image.reflections) strengths.push_back(-reflection * strengths.back());
       for (int microphone = 0; microphone < response.channels(); ++microphone) {
         const double metres = distance(image.position, room.microphones[microphone]);
-        const Index arrival = std::lround(metres / sound_speed * rate * pulse_phases);
+        const auto arrival =
+            static_cast<Index>(metres * (rate * pulse_phases / sound_speed) + 0.5);  // NOLINT(*-roundings)
         const Index first = arrival / pulse_phases + 1 - pulse_taps / 2;
         const Pulse& pulse = pulses[arrival % pulse_phases];
         const auto gain = static_cast<float>(strengths[image.reflections] / metres);
         const std::span<float> taps = response[microphone];
+        if (first >= 0 && first + pulse_taps <= frames) {
+          Pulse::Map(&taps[first]) += gain * pulse;  // Of a fixed length, and so unrolled.
+          continue;
+        }
         for (Index tap = std::max<Index>(0, -first); tap < std::min<Index>(pulse_taps, frames - first); ++tap) {
           taps[first + tap] += gain * pulse[tap];
         }
