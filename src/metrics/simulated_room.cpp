@@ -163,8 +163,7 @@ std::vector<Audio> impulse_responses(const Room& room, int rate) {
       while (std::ssize(strengths) <= image.reflections) strengths.push_back(-reflection * strengths.back());
       for (int microphone = 0; microphone < response.channels(); ++microphone) {
         const double metres = distance(image.position, room.microphones[microphone]);
-        const auto arrival =
-            static_cast<Index>(metres * (rate * pulse_phases / sound_speed) + 0.5);  // NOLINT(*-roundings)
+        const Index arrival = std::lrint(metres * (rate * pulse_phases / sound_speed));
         const Index first = arrival / pulse_phases + 1 - pulse_taps / 2;
         const Pulse& pulse = pulses[arrival % pulse_phases];
         const auto gain = static_cast<float>(strengths[image.reflections] / metres);

@@ -39,7 +39,8 @@ int count_sources(AudioView audio, std::uint64_t seed) {
   // Well isolated tracks are sources as they stand, and the first microphone hears too little of the others to judge.
   if (audio.channels() > 1 && odds_of_all_sources(narrow) > 0) return audio.channels();
   for (int count = 2; count <= audio.channels(); ++count) {
-    if (odds_of_count(narrow, count, seed) < 0) return count - 1;
+    // Among three or more, the weakest seldom has a band to itself, and to miss a talker is the worse mistake.
+    if (odds_of_count(narrow, count, seed) < (count == 2 ? 0 : -3)) return count - 1;
   }
   return audio.channels();
 }
