@@ -5,7 +5,6 @@
 #include "core/as_vector.hpp"
 #include "pipeline/requests.hpp"
 #include "room/distinctness.hpp"
-
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 

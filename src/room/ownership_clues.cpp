@@ -30,10 +30,8 @@ class Outputs {
 
   std::vector<Clue> clues() const {
     const Clue same = tabulate([](int j, int k, Index) { return j == k ? 1.0F : 0.0F; });
-
     const float length = std::log(static_cast<float>(std::min<Index>(spectra_.columns(), 640)) / 320);
     std::vector<Clue> all{same, share_, (smoothed(swapped(share_)) + 1e-3F).log() / 3,
-
                           tabulate([](int, int, Index bin) { return std::log(static_cast<float>(bin + 1) / 32) / 2; }),
                           Clue::Constant(same.rows(), bins_, length)};
 
@@ -57,7 +55,6 @@ class Outputs {
     add_kinship(magnitudes, all);
     add_kinship(onset_envelopes(magnitudes), all);
     add_kinship(level_envelopes(power), all);
-
     return all;
   }
 

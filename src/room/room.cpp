@@ -29,7 +29,6 @@ std::vector<Lengthening> plan_for(bool spare_microphones, bool close, double sec
     stage.filter_seconds = std::min(stage.filter_seconds, seconds / 6);
     stage.shrinkage = spare_microphones ? 8 : 0;
   }
-
   return plan;
 }
 
