@@ -70,7 +70,8 @@ bool has_faint_delays(const Spectra& spectra, const BinMatrices& covariances, co
     const Cell lopsided = (1 - 50 * a.min(b) / (a.max(b) + 1e-9F)).max(0) * (a + b) / (a + b + 0.3F);
     return Vote{lopsided * (own * other + 1e-30F).rsqrt(), lopsided};
   };
-  return agreement(spectra, track, says, 3, vote) > 0.01;
+  // In a dense mix few points are lopsided, and if it is made of loops, they agree by chance.
+  return agreement(spectra, track, says, 3 + 0.02F * static_cast<float>(spectra.columns()), vote) > 0.008;
 }
 
 }  // namespace

@@ -19,6 +19,15 @@ TEST_CASE("delays are heard in rooms, and not in mixes by gain, however short, n
   }
 }
 
+TEST_CASE("a mix by gains has no delays even if it repeats itself") {
+  for (int seed = 0; seed < 4; ++seed) {
+    CAPTURE(seed);
+    const Audio loop = mix(test::voices(4, 10, 8000), random_gains(4, 4, seed));
+    const Index period = 8 * 256 * (21 + 2 * seed);  // So that each frame comes again in the other half.
+    CHECK_FALSE(has_delays(test::audio_of(4, 12 * period, 8000, [&](int m, Index t) { return loop[m][t % period]; })));
+  }
+}
+
 TEST_CASE("delays are heard in bleed that is 40 dB down, and not in crosstalk as faint") {
   for (int seed = 0; seed < 3; ++seed) {
     CAPTURE(seed);

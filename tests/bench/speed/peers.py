@@ -80,7 +80,7 @@ def whole_run(name: str, method: Callable, iterations: int) -> Contender:
         file_to_files(sound, separate)
 
     def time_it(sound: Sound) -> Timing:
-        timing = iterated(name, lambda _: partial(job, sound), (1, 4), iterations).time(sound)
+        timing = iterated(name, lambda _: partial(job, sound), (1, 9), iterations).time(sound)
         spared = f", on {MOST_CHANNELS} of the channels" if sound.channels > MOST_CHANNELS else ""
         return replace(timing, note=timing.note + spared)
 

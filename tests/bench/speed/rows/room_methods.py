@@ -18,7 +18,7 @@ def each_iteration(name, method, timed):
 
 def method_rows(method, goal, iterations):
     ours = each_iteration("Python", getattr(unmix, method), (2, 62))
-    theirs = [each_iteration(name, peer, (1, 4)) for name, peer in ROOM_METHODS[method].items()]
+    theirs = [each_iteration(name, peer, (1, 11)) for name, peer in ROOM_METHODS[method].items()]
     small = rows(f"An iteration of {method}", goal, ours, theirs, Room(2, 2, 10), Room(4, 4, 10))
     whole = separate(f"-n {{sources}} --method {method} --frame 0.256 --iterations {iterations}")
     whole_peers = [whole_run(name, peer, iterations) for name, peer in ROOM_METHODS[method].items()]
