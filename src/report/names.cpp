@@ -64,6 +64,8 @@ const char* name_of(ChannelState state) {
       return "mix";
     case ChannelState::not_finite:
       return "not finite";
+    case ChannelState::timecode:
+      return "timecode";
   }
   return "";
 }
