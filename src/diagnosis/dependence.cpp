@@ -13,6 +13,7 @@ namespace {
 /// Shares of a channel's power. What is left below the first is rounding; above the second it is never rounding.
 constexpr double surely_exact = 1e-10;
 constexpr double surely_inexact = 1e-3;
+constexpr double surely_more_than_dither = 1e-2;
 
 }  // namespace
 
@@ -40,20 +41,19 @@ struct Dependence::Fit {
 Dependence::Dependence(AudioView frames, const std::vector<bool>& skip)
     : frames_(frames), covariance_(frames.channels(), frames.channels()) {
   const int channels = frames.channels();
-  std::vector<Index> kept;
-  kept.reserve(frames.frames());
+  kept_.reserve(frames.frames());
   for (Index frame = 0; frame < frames.frames(); ++frame) {
     if (skip[frame]) continue;
-    bool differs = kept.empty();
-    for (int c = 0; c < channels && !differs; ++c) differs = frames[c][frame] != frames[c][kept.back()];
+    bool differs = kept_.empty();
+    for (int c = 0; c < channels && !differs; ++c) differs = frames[c][frame] != frames[c][kept_.back()];
     informative_frames_ += differs ? 1 : 0;
-    kept.push_back(frame);
+    kept_.push_back(frame);
   }
-  const double count = std::max(1.0, static_cast<double>(kept.size()));
-  Eigen::MatrixXd centred(kept.size(), channels);
+  const double count = std::max(1.0, static_cast<double>(kept_.size()));
+  Eigen::MatrixXd centred(kept_.size(), channels);
   for (int a = 0; a < channels; ++a) {
     auto column = centred.col(a);
-    std::ranges::transform(kept, column.data(), [&](Index frame) { return frames[a][frame]; });
+    std::ranges::transform(kept_, column.data(), [&](Index frame) { return frames[a][frame]; });
     column.array() -= column.sum() / count;
     for (int b = 0; b <= a; ++b) covariance_(a, b) = covariance_(b, a) = column.dot(centred.col(b)) / count;
   }
@@ -100,19 +100,46 @@ bool Dependence::is_exact(const Fit& fit) const {
   return fit.residual < 0.35 * (square(quantum(fit.target)) + weight * square(quantum(leader)));
 }
 
+/// Noise shaping leaves up to 20 dB more than plain dither. It is steady, which a faint second voice is not.
+bool Dependence::is_dither(const Fit& fit) const {
+  const int source = fit.from[0];
+  if (!(fit.residual < surely_more_than_dither * covariance_(fit.target, fit.target))) return false;
+  if (fit.residual > 25 * (square(quantum(fit.target)) + square(fit.weights[0] * quantum(source)))) return false;
+  Eigen::ArrayXd rest(kept_.size());
+  std::ranges::transform(kept_, rest.data(), [&](Index frame) {
+    return frames_[fit.target][frame] - fit.weights[0] * frames_[source][frame];
+  });
+  rest = (rest - rest.mean()).square();
+  constexpr double highest_kurtosis = 3.7;  // Gaussian noise has 3, and speech 6 or more.
+  return rest.square().mean() < highest_kurtosis * square(rest.mean());
+}
+
+/// The fewest of the `kept` channels that make up `channel`, if any do.
+std::optional<Dependence::Fit> Dependence::repetition(int channel, const std::vector<int>& kept) const {
+  Fit found = fit(channel, kept);
+  if (is_exact(found)) {
+    for (const int part : kept) {
+      std::vector<int> others = found.from;
+      std::erase(others, part);
+      if (Fit simpler = fit(channel, others); is_exact(simpler)) found = std::move(simpler);
+    }
+    return found;
+  }
+  for (const int other : kept) {
+    if (Fit copy = fit(channel, {other}); is_dither(copy)) return copy;
+  }
+  return {};
+}
+
 void Dependence::mark_redundant(std::vector<ChannelDiagnosis>& channels) const {
   if (informative_frames_ < Index{8} * frames_.channels()) return;
   std::vector<int> kept;
   for (int channel = 0; channel < frames_.channels(); ++channel) {
     if (channels[channel].state != ChannelState::useful || covariance_(channel, channel) == 0) continue;
-    Fit found = fit(channel, kept);
+    std::optional<Fit> repeated = repetition(channel, kept);
     kept.push_back(channel);
-    if (!is_exact(found)) continue;
-    for (const int part : std::vector(found.from)) {
-      std::vector<int> others = found.from;
-      std::erase(others, part);
-      if (Fit simpler = fit(channel, others); is_exact(simpler)) found = std::move(simpler);
-    }
+    if (!repeated) continue;
+    Fit& found = *repeated;
     const int redundant = found.expendable(channels);
     std::erase(kept, redundant);
     found.from.push_back(channel);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <vector>
 
 #include "unmix/audio.hpp"
@@ -23,9 +24,12 @@ class Dependence {
   struct Fit;
   Fit fit(int target, const std::vector<int>& from) const;
   bool is_exact(const Fit& fit) const;
+  bool is_dither(const Fit& fit) const;
+  std::optional<Fit> repetition(int channel, const std::vector<int>& kept) const;
   double quantum(int channel) const;
 
   AudioView frames_;
+  std::vector<Index> kept_;  ///< The frames that count.
   Index informative_frames_ = 0;
   Eigen::MatrixXd covariance_;
 };

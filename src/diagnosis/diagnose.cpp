@@ -4,10 +4,14 @@
 #include <cmath>
 
 #include "core/numbers.hpp"
+#include "diagnosis/bands.hpp"
 #include "diagnosis/channels.hpp"
 #include "diagnosis/dependence.hpp"
+#include "diagnosis/faults.hpp"
+#include "diagnosis/levels.hpp"
 #include "diagnosis/remarks.hpp"
 #include "diagnosis/survey.hpp"
+#include "diagnosis/timecode.hpp"
 #include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"
 
@@ -19,6 +23,8 @@ using enum ChannelState;
 /// Amplitudes relative to the loudest channel.
 constexpr double silence = 1e-6;
 constexpr double loudest_hiss = 0.18;
+/// A correlation that chance does not reach.
+constexpr double shared_sound = 0.15;
 
 bool is_extreme(float sample, const ChannelSurvey& channel) {
   return sample == channel.moments.lowest || sample == channel.moments.highest;
@@ -43,38 +49,113 @@ ChannelDiagnosis measure(const ChannelSurvey& channel, std::span<const float> sc
   return found;
 }
 
-/// Clipping hides that a safety track is a copy.
-std::vector<bool> clipped_frames(const Survey& surveyed, const Channels& channels) {
-  std::vector<bool> clipped(surveyed.scattered.frames());
+/// Among the scattered frames. Clipping hides that a safety track is a copy, and a pop makes all channels alike.
+std::vector<bool> misleading_frames(const Survey& surveyed, const Diagnosis& diagnosis) {
+  const Channels& channels = diagnosis.channels;
+  std::vector<bool> misleading(surveyed.scattered.frames());
   for (const int c : those_in(useful, channels)) {
     if (channels[c].clipped == 0 || channels[c].clipped > 0.05) continue;  // More than that is a square wave.
     for (Index frame = 0; frame < surveyed.scattered.frames(); ++frame) {
-      if (is_extreme(surveyed.scattered[c][frame], surveyed.channels[c])) clipped[frame] = true;
+      if (is_extreme(surveyed.scattered[c][frame], surveyed.channels[c])) misleading[frame] = true;
     }
   }
-  return clipped;
+  for (const Fault& fault : diagnosis.faults) {
+    const Index end = std::min(ceil_div(fault.end, surveyed.spacing), surveyed.scattered.frames());
+    for (Index frame = fault.first / surveyed.spacing; frame < end; ++frame) misleading[frame] = true;
+  }
+  return misleading;
 }
 
-/// Whether the power varies by less than a quarter from block to block. No voice or instrument does that.
-bool is_steady(const ChannelSurvey& channel) {
-  return channel.blocks >= 8 &&
-         channel.block_power_squared * static_cast<double>(channel.blocks) < square(channel.block_power) * 1.0625;
+void mark_silent(Channels& channels) {
+  const double loudest = loudest_rms(channels);
+  for (const int c : those_in(useful, channels)) {
+    if (channels[c].rms <= silence * loudest) channels[c].state = silent;
+  }
 }
 
-void mark_hiss(const Survey& surveyed, const Dependence& dependence, Channels& channels) {
+/// Timecode is kept if it has leaked, since it can then be taken out of the others.
+void mark_timecode(const Recording& recording, const Blocks& blocks, const Dependence& dependence, Channels& channels) {
+  std::vector<int> codes;
+  std::vector<int> others;
+  for (const int c : those_in(useful, channels)) (is_timecode(recording, blocks, c) ? codes : others).push_back(c);
+  for (const int c : codes) {
+    const auto shares_sound = [&](int other) { return std::abs(dependence.correlation(c, other)) > shared_sound; };
+    if (others.size() > 1 && std::ranges::none_of(others, shares_sound)) channels[c].state = timecode;
+  }
+}
+
+void mark_hiss(const Blocks& blocks, const Dependence& dependence, Diagnosis& diagnosis) {
+  Channels& channels = diagnosis.channels;
   const double loudest = loudest_rms(channels);
   std::vector<int> lively = those_in(useful, channels);
-  std::erase_if(lively,
-                [&](int c) { return is_steady(surveyed.channels[c]) && channels[c].rms < loudest_hiss * loudest; });
-  const bool all_noise = std::ranges::all_of(lively, [&](int c) { return is_steady(surveyed.channels[c]); });
+  std::vector<bool> steady(channels.size());
+  for (const int c : lively) steady[c] = is_steady(blocks, c, diagnosis.faults);
+  std::erase_if(lively, [&](int c) { return steady[c] && channels[c].rms < loudest_hiss * loudest; });
+  const bool all_noise = std::ranges::all_of(lively, [&](int c) { return steady[c]; });
   for (const int c : those_in(useful, channels)) {
     if (all_noise && channels[c].rms > 1e-3 * loudest) continue;
-    // A lively channel is kept by its correlation with itself.
+    // A lively channel is kept by its correlation with itself. Drifts correlate by chance.
     const auto shares_sound = [&](int other) {
-      return other == c || std::abs(dependence.correlation(c, other)) > 0.15;
+      return other == c ||
+             (channels[c].drift < channels[c].rms && std::abs(dependence.correlation(c, other)) > shared_sound);
     };
     if (std::ranges::none_of(lively, shares_sound)) channels[c].state = hiss;
   }
+}
+
+/// Those of the useful channels, in order, with any that overlap on one channel made one.
+std::vector<Fault> tidied(std::vector<Fault> faults, const Channels& channels, Index frames) {
+  std::ranges::stable_sort(faults, {}, &Fault::first);
+  std::vector<Fault> tidy;
+  std::vector<Index> latest(channels.size(), -1);
+  for (Fault& fault : faults) {
+    if (channels[fault.channel].state != useful) continue;
+    fault.end = std::min(fault.end, frames);
+    Index& last = latest[fault.channel];
+    if (last >= 0 && fault.first <= tidy[last].end) {
+      if (fault.end - fault.first > tidy[last].end - tidy[last].first) tidy[last].kind = fault.kind;
+      tidy[last].end = std::max(tidy[last].end, fault.end);
+    } else {
+      last = std::ssize(tidy);
+      tidy.push_back(fault);
+    }
+  }
+  return tidy;
+}
+
+void add_faults(const Recording& recording, const Blocks& blocks, Diagnosis& diagnosis) {
+  const std::vector<int> channels = those_in(useful, diagnosis.channels);
+  if (channels.size() < 2 || recording.seconds() < shortest_seconds || blocks.count() < 2) return;
+  const auto add = [&](const std::vector<Fault>& more) {
+    std::ranges::copy(more, std::back_inserter(diagnosis.faults));
+  };
+  add(find_dropouts(recording, blocks, channels));
+  add(find_wind(recording, blocks, channels));
+  add(find_knocks(recording, blocks, channels, diagnosis.faults));
+}
+
+/// Settles which of the channels that count as useful so far are so, and when.
+void sift(const Recording& recording, const Survey& surveyed, Diagnosis& diagnosis) {
+  const Blocks& blocks = surveyed.blocks;
+  Channels& channels = diagnosis.channels;
+  diagnosis.faults = find_pops(blocks, those_in(useful, channels));
+  correct_levels(blocks, diagnosis.faults, channels);
+  mark_silent(channels);
+  const Dependence dependence(surveyed.scattered, misleading_frames(surveyed, diagnosis));
+  mark_timecode(recording, blocks, dependence, channels);
+  mark_hiss(blocks, dependence, diagnosis);
+  dependence.mark_redundant(channels);
+
+  // A knock shows only once the copies are gone, and may be all that an empty input holds.
+  const std::size_t pops = diagnosis.faults.size();
+  add_faults(recording, blocks, diagnosis);
+  if (diagnosis.faults.size() > pops) {
+    correct_levels(blocks, diagnosis.faults, channels);
+    mark_silent(channels);
+    mark_hiss(blocks, dependence, diagnosis);
+  }
+  diagnosis.faults = tidied(diagnosis.faults, channels, recording.frames());
+  find_narrow_bands(recording, channels);
 }
 
 }  // namespace
@@ -84,7 +165,7 @@ Diagnosis examine(const Recording& recording, const Options& options) {
   diagnosis.obstacle = obstacle_in_shape(recording, options);
   if (recording.channels() < 1 || recording.channels() > most_channels || recording.rate() < 1) return diagnosis;
 
-  Survey surveyed = survey(recording, options.progress);
+  const Survey surveyed = survey(recording, options.progress);
   Channels& channels = diagnosis.channels;
   for (int c = 0; c < recording.channels(); ++c) {
     channels.push_back(measure(surveyed.channels[c], surveyed.scattered[c], recording.frames()));
@@ -97,16 +178,10 @@ Diagnosis examine(const Recording& recording, const Options& options) {
     const bool picked = options.channels.empty() || std::ranges::count(options.channels, c) != 0;
     if (channels[c].state == useful && !picked) channels[c].state = unpicked;
   }
-  const double loudest = loudest_rms(channels);
-  for (const int c : those_in(useful, channels)) {
-    if (channels[c].rms <= silence * loudest) channels[c].state = silent;
-  }
-  const Dependence dependence(surveyed.scattered, clipped_frames(surveyed, channels));
-  mark_hiss(surveyed, dependence, channels);
-  dependence.mark_redundant(channels);
+  sift(recording, surveyed, diagnosis);
 
   diagnosis.useful = those_in(useful, channels);
-  diagnosis.notes = notes_on(channels);
+  diagnosis.notes = notes_on(diagnosis, recording.rate());
   if (diagnosis.obstacle.empty()) diagnosis.obstacle = too_few_channels(diagnosis, options);
   return diagnosis;
 }

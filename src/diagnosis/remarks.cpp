@@ -21,12 +21,29 @@ std::string named(const std::vector<int>& channels) {
 }
 
 /// The rest of a sentence about a channel that is of no use; empty for any other.
-std::string fault(const ChannelDiagnosis& channel) {
+std::string uselessness(const ChannelDiagnosis& channel) {
   if (channel.state == silent) return "is silent";
   if (channel.state == hiss) return "is silent but for steady hiss or hum";
   if (channel.state == copy) return fmt::format("is a copy of {}", named(channel.made_of));
   if (channel.state == mix) return fmt::format("is a mix of {}", named(channel.made_of));
+  if (channel.state == timecode) return "is timecode";
   return "";
+}
+
+/// The rest of a sentence about a channel's faults of one kind; empty if it has none.
+std::string account_of(const std::vector<Fault>& all, int channel, Fault::Kind kind, double rate) {
+  std::vector<Fault> faults = all;
+  std::erase_if(faults, [&](const Fault& fault) { return fault.channel != channel || fault.kind != kind; });
+  if (faults.empty()) return "";
+  const char* what = kind == Fault::Kind::dropout ? "has no sound"
+                     : kind == Fault::Kind::knock ? "has a knock or a pop"
+                                                  : "has wind";
+  double seconds = 0;
+  for (const Fault& fault : faults) seconds += static_cast<double>(fault.end - fault.first) / rate;
+  const std::string more =
+      faults.size() == 1 ? "" : fmt::format(" ({} such stretches, {:.1f} s in all)", faults.size(), seconds);
+  return fmt::format("{} from {:.1f} to {:.1f} s{}, and is not trusted there", what,
+                     static_cast<double>(faults[0].first) / rate, static_cast<double>(faults[0].end) / rate, more);
 }
 
 /// One source panned over several channels is a result. The same sound twice is a mono recording in disguise.
@@ -41,14 +58,15 @@ bool is_one_panned_source(const Diagnosis& diagnosis, const Options& options) {
 
 }  // namespace
 
-std::vector<std::string> notes_on(const Channels& channels) {
+std::vector<std::string> notes_on(const Diagnosis& diagnosis, int rate) {
+  const Channels& channels = diagnosis.channels;
   constexpr double much_quieter = 0.1;  // In amplitude.
   const double loudest = loudest_rms(channels);
   std::vector<std::string> notes;
   for (int c = 0; c < std::ssize(channels); ++c) {
     const ChannelDiagnosis& channel = channels[c];
     const auto note = [&](const std::string& text) { notes.push_back(fmt::format("Channel {} {}.", c + 1, text)); };
-    if (!fault(channel).empty()) note(fault(channel) + ", and is left out");
+    if (!uselessness(channel).empty()) note(uselessness(channel) + ", and is left out");
     if (channel.state != useful) continue;
     if (channel.clipped > 0) {
       note(fmt::format("is clipped in {:.2g}% of its samples, where separation suffers", 100 * channel.clipped));
@@ -58,6 +76,13 @@ std::vector<std::string> notes_on(const Channels& channels) {
     }
     if (channel.rms < much_quieter * loudest) {
       note(fmt::format("is {:.0f} dB quieter than the loudest", decibels(square(loudest / channel.rms))));
+    }
+    if (channel.drift > 0.25 * channel.rms) note("drifts below the audible band, which is ignored");
+    if (channel.band_hz > 0) {
+      note(fmt::format("has nothing above {:.1f} kHz, so an output with its sound has none", channel.band_hz / 1000));
+    }
+    for (const Fault::Kind kind : {Fault::Kind::dropout, Fault::Kind::knock, Fault::Kind::wind}) {
+      if (const std::string text = account_of(diagnosis.faults, c, kind, rate); !text.empty()) note(text);
     }
   }
   return notes;
@@ -75,12 +100,12 @@ std::string past_limits(int channels, int rate) {
 std::string too_few_channels(const Diagnosis& diagnosis, const Options& options) {
   if (diagnosis.useful.empty()) return "the recording is silent. Check that the microphones were on";
   if (diagnosis.useful.size() > 1 || is_one_panned_source(diagnosis, options)) return "";
-  std::string faults;
+  std::string reasons;
   for (int c = 0; c < std::ssize(diagnosis.channels); ++c) {
-    const std::string text = fault(diagnosis.channels[c]);
-    if (!text.empty()) faults += fmt::format("{}channel {} {}", faults.empty() ? "" : ", ", c + 1, text);
+    const std::string text = uselessness(diagnosis.channels[c]);
+    if (!text.empty()) reasons += fmt::format("{}channel {} {}", reasons.empty() ? "" : ", ", c + 1, text);
   }
-  const std::string cause = !faults.empty()                  ? faults + ", so the recording is mono in effect"
+  const std::string cause = !reasons.empty()                 ? reasons + ", so the recording is mono in effect"
                             : diagnosis.channels.size() == 1 ? "the recording is mono"
                                                              : "only one channel was picked";
   return cause + ". Separation needs two or more microphones that hear the sources differently";

@@ -9,8 +9,39 @@
 namespace unmix {
 namespace {
 
-void add_block(std::span<const float> samples, Index first, bool whole, ChannelSurvey& channel) {
-  const kernels::Moments moments = kernels::moments(samples.data(), std::ssize(samples));
+/// A block is measured in parts of about 10 ms, whose means show its rumble.
+Index part_frames(int rate) { return 32 * std::max(1, (rate + 1600) / 3200); }
+
+Blocks blocks_for(const Recording& recording) {
+  const Index most = std::max(1 << 14, (1 << 18) / recording.channels());
+  const Index part = part_frames(recording.rate());
+  const Index frames = part * std::max<Index>(2, ceil_div(recording.frames(), most * part));
+  const auto table = [&] { return Eigen::ArrayXXd(recording.frames() / frames, recording.channels()); };
+  return {frames, recording.rate(), table(), table(), table()};
+}
+
+/// Returns the moments of `samples`, which are one block or the shorter rest after the last.
+kernels::Moments measure_block(std::span<const float> samples, Index block, int channel, Blocks& blocks) {
+  if (block == blocks.count()) return kernels::moments(samples.data(), std::ssize(samples));
+  const Index part = part_frames(blocks.rate);
+  kernels::Moments all;
+  double steps = 0;
+  double last_sum = 0;
+  for (Index at = 0; at < blocks.frames; at += part) {
+    const kernels::Moments moments = kernels::moments(samples.data() + at, part);
+    if (at > 0) steps += square(moments.sum - last_sum);
+    last_sum = moments.sum;
+    all.add(moments);
+  }
+  const auto count = static_cast<double>(blocks.frames);
+  blocks.mean(block, channel) = all.sum / count;
+  blocks.power(block, channel) =
+      all.lowest < all.highest ? std::max(0.0, all.squares / count - square(all.sum / count)) : 0;
+  blocks.rumble(block, channel) = steps / static_cast<double>(4 * part * (blocks.frames - part));
+  return all;
+}
+
+void add_block(std::span<const float> samples, Index first, const kernels::Moments& moments, ChannelSurvey& channel) {
   channel.moments.add(moments);
   if (!std::isfinite(moments.squares) && channel.first_not_finite < 0) {
     channel.first_not_finite =
@@ -20,22 +51,12 @@ void add_block(std::span<const float> samples, Index first, bool whole, ChannelS
   if (moments.peak() >= full_scale && moments.peak() <= 1) {
     channel.at_full_scale += std::ranges::count_if(samples, [](float x) { return std::abs(x) >= full_scale; });
   }
-  if (whole && moments.lowest < moments.highest) {
-    const auto count = static_cast<double>(samples.size());
-    const double power = moments.squares / count - square(moments.sum / count);
-    ++channel.blocks;
-    channel.block_power += power;
-    channel.block_power_squared += square(power);
-  }
 }
 
 void merge(const ChannelSurvey& later, ChannelSurvey& total) {
   total.moments.add(later.moments);
   total.at_full_scale += later.at_full_scale;
   if (total.first_not_finite < 0) total.first_not_finite = later.first_not_finite;
-  total.blocks += later.blocks;
-  total.block_power += later.block_power;
-  total.block_power_squared += later.block_power_squared;
 }
 
 /// One frame from each stretch of `spacing`, at a place that no periodic signal can follow.
@@ -58,13 +79,13 @@ void pick_scattered(AudioView block, Index first, Index spacing, MutableAudioVie
 Survey survey(const Recording& recording, const Progress& progress) {
   const int channels = recording.channels();
   const Index frames = recording.frames();
-  const Index block_frames = std::clamp<Index>(frames / 16, 256, 4096);
-  const Index read_frames = block_frames * std::max(1, 8 / channels);
-  const Index task_frames = read_frames * std::max<Index>(1, (1 << 18) / (read_frames * channels));
   const Index wanted = std::clamp<Index>(frames / recording.rate() * 20, 1024 + 32 * channels, 32768);
   const Index spacing = std::max<Index>(1, frames / wanted);
-  Survey result{std::vector<ChannelSurvey>(channels),
+  Survey result{std::vector<ChannelSurvey>(channels), blocks_for(recording), spacing,
                 Audio::uninitialised(channels, frames / spacing, recording.rate())};
+  const Index block_frames = result.blocks.frames;
+  const Index read_frames = round_up(4096 * std::max(1, 8 / channels), block_frames);
+  const Index task_frames = read_frames * std::max<Index>(1, (1 << 18) / (read_frames * channels));
 
   constexpr Index tasks_per_round = 128;
   for (Index start = 0; start < frames; start += tasks_per_round * task_frames) {
@@ -80,7 +101,10 @@ Survey survey(const Recording& recording, const Progress& progress) {
         pick_scattered(audio, first, spacing, result.scattered);
         for (Index at = 0; at < audio.frames(); at += block_frames) {
           const AudioView block = audio.slice(at, std::min(block_frames, audio.frames() - at));
-          for (int c = 0; c < channels; ++c) add_block(block[c], first + at, block.frames() == block_frames, part[c]);
+          for (int c = 0; c < channels; ++c) {
+            const kernels::Moments moments = measure_block(block[c], (first + at) / block_frames, c, result.blocks);
+            add_block(block[c], first + at, moments, part[c]);
+          }
         }
       }
       parts[begin / task_frames] = std::move(part);

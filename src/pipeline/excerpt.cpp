@@ -1,5 +1,6 @@
 #include "pipeline/excerpt.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "core/as_vector.hpp"
@@ -19,12 +20,60 @@ Index excerpt_frames(const Recording& recording, const Diagnosis& diagnosis) {
   return std::clamp<Index>(by_memory, 8 * recording.rate(), Index{40} * recording.rate());
 }
 
+// Fades all channels to silence wherever one is faulty. `audio` starts at the recording's frame `first`.
+void silence_faults(const std::vector<Fault>& faults, Index first, MutableAudioView audio) {
+  const Index fade = audio.rate() * 3 / 100;
+  for (const Fault& fault : faults) {
+    const Index end = std::min(fault.end + fade - first, audio.frames());
+    for (Index t = std::max<Index>(0, fault.first - fade - first); t < end; ++t) {
+      const Index outside = std::max(fault.first - first - t, first + t - fault.end);
+      const float gain = smooth_step(static_cast<double>(outside) / static_cast<double>(fade));
+      for (int channel = 0; channel < audio.channels(); ++channel) audio[channel][t] *= gain;
+    }
+  }
+}
+
+// How many frames of a piece no fault touches.
+Index trusted_frames(const std::vector<Fault>& faults, Piece piece) {
+  Index trusted = piece.frames;
+  Index counted = piece.first;
+  for (const Fault& fault : faults) {
+    const Index end = std::min(fault.end, piece.first + piece.frames);
+    trusted -= std::max<Index>(0, end - std::max(fault.first, counted));
+    counted = std::max(counted, end);
+  }
+  return trusted;
+}
+
+// Takes from each sample the mean of the 40 ms around it, or of less near the ends.
+void remove_drift(std::span<float> samples, int rate) {
+  std::vector<double> sums(samples.size() + 1);
+  std::inclusive_scan(samples.begin(), samples.end(), sums.begin() + 1, std::plus(), 0.0);
+  for (Index t = 0; t < std::ssize(samples); ++t) {
+    const Index reach = std::min({Index{rate} / 50, t, std::ssize(samples) - 1 - t});
+    samples[t] -= static_cast<float>((sums[t + reach + 1] - sums[t - reach]) / static_cast<double>(2 * reach + 1));
+  }
+}
+
+// All channels are treated alike, so they still are the same mixture. `audio` starts at the recording's frame `first`.
+void clean(const Diagnosis& diagnosis, Index first, bool without_faults, MutableAudioView audio) {
+  if (std::ranges::any_of(diagnosis.useful, [&](int channel) { return diagnosis.channels[channel].drift > 0; })) {
+    for (int channel = 0; channel < audio.channels(); ++channel) remove_drift(audio[channel], audio.rate());
+  }
+  if (without_faults) silence_faults(diagnosis.faults, first, audio);
+}
+
 // Which directions sound comes from in a piece: the covariance of the useful channels and of their slopes, in which
 // delays show as well as gains.
 Eigen::MatrixXd signature(const Recording& recording, const Diagnosis& diagnosis, Piece piece) {
   const int count = std::min(static_cast<int>(diagnosis.useful.size()), 8);
   const Index step = std::max(1, recording.rate() / 8000);
-  const Audio audio = recording.excerpt(piece.first, piece.frames);
+  Audio audio = recording.excerpt(piece.first, piece.frames);
+  if (trusted_frames(diagnosis.faults, piece) < piece.frames) {
+    for (const int channel : diagnosis.useful)
+      as_vector(audio[channel]).array() -= static_cast<float>(diagnosis.channels[channel].offset);
+  }
+  clean(diagnosis, piece.first, true, audio);
   Audio features = Audio::uninitialised(2 * count, piece.frames / step - 1, recording.rate());
   for (int k = 0; k < count; ++k) {
     const int channel = diagnosis.useful[k * diagnosis.useful.size() / count];
@@ -92,7 +141,11 @@ std::vector<Piece> varied_pieces(const Recording& recording, const Diagnosis& di
 
   // Each next piece is the one that adds most volume to the directions heard so far. Loud ones have no advantage.
   const Index size = signatures[0].rows();
-  for (Eigen::MatrixXd& matrix : signatures) matrix /= matrix.trace() + 0.05 * static_cast<double>(size);
+  for (Index i = 0; i < std::ssize(signatures); ++i) {
+    signatures[i] /= signatures[i].trace() + 0.05 * static_cast<double>(size);
+    signatures[i] *=
+        square(static_cast<double>(trusted_frames(diagnosis.faults, candidate(i))) / static_cast<double>(frames));
+  }
   Eigen::MatrixXd heard = 1e-4 * Eigen::MatrixXd::Identity(size, size);
   std::vector<Piece> pieces;
   std::vector<double> volumes(signatures.size());
@@ -128,6 +181,8 @@ Audio glimpse(AudioView audio, const std::vector<int>& channels, double seconds)
 Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, const Reference& reference,
                     const std::vector<Piece>& pieces, bool faded) {
   Excerpt excerpt{{}, static_cast<int>(diagnosis.useful.size()), diagnosis.useful, {}};
+  std::ranges::stable_partition(excerpt.channels,
+                                [&](int channel) { return diagnosis.channels[channel].band_hz == 0; });
   for (int channel = 0; channel < recording.channels(); ++channel) {
     const bool wanted = reference.kind == Reference::Kind::all ||
                         (reference.kind == Reference::Kind::microphone && reference.microphone == channel);
@@ -139,7 +194,13 @@ Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, cons
   excerpt.levels = excerpt.levels.array().isFinite().select(excerpt.levels, 0);
 
   std::vector<Index> starts{0};
-  for (const Piece& piece : pieces) starts.push_back(starts.back() + piece.frames);
+  Index trusted = 0;
+  for (const Piece& piece : pieces) {
+    starts.push_back(starts.back() + piece.frames);
+    trusted += trusted_frames(diagnosis.faults, piece);
+  }
+  // Faulty audio is better than next to none.
+  const bool without_faults = trusted >= std::min<Index>(recording.rate(), starts.back() / 2);
   excerpt.audio = Audio::uninitialised(count, starts.back(), recording.rate());
   parallel_for(std::ssize(pieces), [&](Index i) {
     const MutableAudioView place = excerpt.audio.slice(starts[i], pieces[i].frames);
@@ -155,6 +216,7 @@ Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, cons
                     static_cast<float>(excerpt.levels[k]);
       }
     });
+    clean(diagnosis, pieces[i].first, without_faults, place);
     if (faded) fade_ends(place);
   });
   if (faded) excerpt.audio = without_silence(std::move(excerpt.audio), excerpt.useful);

@@ -8,7 +8,8 @@ namespace unmix {
 
 /// What the methods learn on: a bounded part of the recording, with each channel centred and scaled to unit power.
 struct Excerpt {
-  /// The useful channels, then any others that the outputs are to sound like.
+  /// The useful channels, then any others that the outputs are to sound like. Useful ones that lack the treble come
+  /// after those that have it, since the methods judge by the first, and give its sound unless told otherwise.
   Audio audio;
   int useful = 0;
   std::vector<int> channels;  ///< Which of the recording's each is.
@@ -35,7 +36,8 @@ inline constexpr double glimpse_seconds = 4;
 /// At most `seconds` of the given channels, from all over the audio.
 Audio glimpse(AudioView audio, const std::vector<int>& channels, double seconds);
 
-/// With `faded`, the pieces join without a click, and digital silence is left out.
+/// Drift is taken out, and all channels are silent where one has a fault. With `faded`, the pieces join without a
+/// click, and silence is left out.
 Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, const Reference& reference,
                     const std::vector<Piece>& pieces, bool faded);
 

@@ -34,6 +34,13 @@ BinMatrices antidotes_of(BinMatrices paths, const std::vector<Image>& outputs) {
   return paths;
 }
 
+// With every source on every microphone, filters of one length would take memory by the square of the channels. More
+// microphones can do with shorter ones.
+Index taps_to_keep(Index path_taps, int microphones) {
+  constexpr int most_at_full_length = 8;
+  return path_taps * 3 / 2 * most_at_full_length / std::max(microphones, most_at_full_length);
+}
+
 }  // namespace
 
 FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& demixing, AudioView audio, bool tracks) {
@@ -58,9 +65,16 @@ FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& d
     const std::vector<Field> owned = owned_shares(convolve(image_filters(demixing, paths), input));
     response = images_of(std::move(response), outputs, owned, rumble_share(audio));
   }
-  const Index kept = paths.taps * 3 / 2;
-  return trimmed(taps_of(product(response, response_of(demixing, size)), taps, paths.lead + demixing.lead), kept,
-                 kept * 7 / 16);
+  const bool on_every_microphone = std::ssize(outputs) > std::max(demixing.outputs, demixing.inputs);
+  const Index kept = taps_to_keep(paths.taps, on_every_microphone ? demixing.inputs : 1);
+  FilterBank filters(response.rows(), demixing.inputs, kept, kept * 7 / 16);
+  const BinMatrices demixing_response = response_of(demixing, size);
+  for (int output = 0; output < filters.outputs; ++output) {
+    const BinMatrices whole = product(some_rows(response, output, 1), demixing_response);
+    std::ranges::copy(trimmed(taps_of(whole, taps, paths.lead + demixing.lead), kept, filters.lead).coefficients,
+                      filters.filter(output, 0).data());
+  }
+  return filters;
 }
 
 }  // namespace unmix

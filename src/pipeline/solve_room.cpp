@@ -9,22 +9,39 @@
 namespace unmix {
 namespace {
 
-// By how much the rate can be divided and keep the audible band, or all but a millionth of the energy.
-int spare_rate_factor(AudioView audio) {
-  constexpr double audible_hz = 20000;
-  const Stft stft = Stft::lasting(0.032, audio.rate(), 4);
-  const Spectra spectra = stft.analyse(audio.channel(0));
+constexpr double audible_hz = 20000;
+
+// The band that holds all but a millionth of a channel's energy. Ultrasound counts only if there is much of it.
+double occupied_hz(AudioView channel) {
+  const Stft stft = Stft::lasting(0.032, channel.rate(), 4);
+  const Spectra spectra = stft.analyse(channel);
   const BinMatrices powers = covariance(spectra, spectra);
   std::vector<double> below{0};
   for (Index bin = 0; bin < powers.bins(); ++bin) below.push_back(below.back() + powers.get(0, bin).real());
-  const auto bins = static_cast<double>(std::ranges::lower_bound(below, below.back() * (1 - 1e-6)) - below.begin());
-  const double band_hz = std::clamp(bins * audio.rate() / static_cast<double>(stft.size()), 3400.0, audible_hz);
-  // Resampling keeps nine tenths of the band. FFTs need a factor with small primes, which also divides the rate.
-  int factor = 1;
-  for (const int candidate : {2, 3, 4, 6, 8, 12, 16, 24}) {
-    if (audio.rate() % candidate == 0 && 0.45 * audio.rate() / candidate >= band_hz) factor = candidate;
+  const auto all_but = [&](double share) {
+    const auto bins = std::ranges::lower_bound(below, below.back() * (1 - share)) - below.begin();
+    return static_cast<double>(bins) * channel.rate() / static_cast<double>(stft.size());
+  };
+  return std::max({3400.0, std::min(all_but(1e-6), audible_hz), all_but(0.1)});
+}
+
+// By how much the rate can be divided and keep the band of every channel.
+int spare_rate_factor(AudioView audio) {
+  // FFTs need a factor with small primes, which also divides the rate. Resampling keeps nine tenths of the band.
+  std::vector<int> factors = {2, 3, 4, 6, 8, 12, 16, 24};
+  std::erase_if(factors, [&](int factor) { return audio.rate() % factor != 0; });
+  for (int channel = 0; channel < audio.channels() && !factors.empty(); ++channel) {
+    const double band_hz = occupied_hz(audio.channel(channel));
+    std::erase_if(factors, [&](int factor) { return 0.45 * audio.rate() / factor < band_hz; });
   }
-  return factor;
+  return factors.empty() ? 1 : factors.back();
+}
+
+// Adds `share` of each output's microphone to it, if that is among the inputs.
+void add_microphones(FilterBank& filters, const std::vector<Image>& outputs, float share) {
+  for (int k = 0; k < filters.outputs; ++k) {
+    if (outputs[k].channel < filters.inputs) filters.filter(k, outputs[k].channel)[filters.lead] += share;
+  }
 }
 
 }  // namespace
@@ -52,10 +69,14 @@ Solution solve_room(const Excerpt& excerpt, const Options& options, const Soluti
     const bool silent = std::ranges::count(room.own, channel) == 0;
     if (silent) solution.outputs.push_back({static_cast<int>(solution.outputs.size()), channel});
   }
-  solution.filters = upsampled(output_filters(solution.outputs, room.demixing, audio, tracks), factor);
-  for (int k = 0; tracks && k < solution.filters.outputs; ++k) {
-    solution.filters.filter(k, solution.outputs[k].channel)[solution.filters.lead] += 1;
+  solution.filters = output_filters(solution.outputs, room.demixing, audio, tracks);
+  // Above the band that was learned on, a track keeps what its microphone has, and other sources share it equally.
+  const float share = tracks ? 1 : 1 / static_cast<float>(solution.sources);
+  if (factor > 1) {
+    if (!tracks) add_microphones(solution.filters, solution.outputs, -share);
+    solution.filters = upsampled(solution.filters, factor);
   }
+  if (factor > 1 || tracks) add_microphones(solution.filters, solution.outputs, share);
   return solution;
 }
 

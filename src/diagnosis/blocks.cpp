@@ -1,0 +1,82 @@
+#include "diagnosis/blocks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/numbers.hpp"
+
+namespace unmix {
+namespace {
+
+std::vector<Index> marked(const Marks& marks) {
+  std::vector<Index> found;
+  for (Index i = 0; i < marks.size(); ++i) {
+    if (marks[i]) found.push_back(i);
+  }
+  return found;
+}
+
+}  // namespace
+
+Index Blocks::lasting(double seconds) const { return std::lround(seconds * rate / static_cast<double>(frames)); }
+
+std::vector<Index> Blocks::peaks(int channel) const {
+  const Index window = std::max<Index>(1, lasting(0.5));
+  std::vector<Index> found;
+  for (Index first = 0, peak = 0; first < count(); first += window) {
+    const Run run{first, std::min(first + window, count())};
+    if (run.of(power.col(channel)).maxCoeff(&peak) > 0) found.push_back(first + peak);
+  }
+  return found;
+}
+
+double Blocks::loud(int channel) const { return quantile(power.col(channel)(peaks(channel)), 0.85); }
+
+Marks Blocks::trusted(int channel, const std::vector<Fault>& faults) const {
+  Marks marks = Marks::Constant(count(), true);
+  for (const Fault& fault : faults) {
+    if (fault.channel != channel) continue;
+    Run{fault.first / frames, std::min(ceil_div(fault.end, frames), count())}.of(marks) = false;
+  }
+  return marks;
+}
+
+Fault Blocks::fault(int channel, Run run, Fault::Kind kind) const {
+  return {channel, std::max<Index>(0, run.first - 1) * frames, (run.end + 1) * frames, kind};
+}
+
+std::vector<Run> runs_of(const Marks& marks, Index gap) {
+  std::vector<Run> runs;
+  for (Index i = 0; i < marks.size(); ++i) {
+    if (!marks[i]) continue;
+    if (runs.empty() || i > runs.back().end + gap) runs.push_back({i, i});
+    runs.back().end = i + 1;
+  }
+  return runs;
+}
+
+std::vector<Index> some_of(const Marks& marks, Index most) {
+  const std::vector<Index> all = marked(marks);
+  std::vector<Index> some(std::min(most, std::ssize(all)));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = all[(2 * i + 1) * all.size() / (2 * some.size())];
+  return some;
+}
+
+Track smoothed(const Track& track, Index reach) {
+  Track means(track.size());
+  for (Index i = 0; i < track.size(); ++i) {
+    means[i] = Run{std::max<Index>(0, i - reach), std::min(i + reach + 1, track.size())}.of(track).mean();
+  }
+  return means;
+}
+
+double quantile(const Track& track, const Marks& marks, double share) { return quantile(track(marked(marks)), share); }
+
+double quantile(Track values, double share) {
+  if (values.size() == 0) return 0;
+  double* wanted = values.data() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.data(), wanted, values.data() + values.size());
+  return *wanted;
+}
+
+}  // namespace unmix

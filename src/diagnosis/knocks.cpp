@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/as_vector.hpp"
+#include "diagnosis/faults.hpp"
+
+namespace unmix {
+namespace {
+
+constexpr double longest_seconds = 1;
+
+/// For each channel: its power over the most that any other has at about that time, each relative to its `loud`.
+Eigen::ArrayXXd leads_of(const Blocks& blocks, const std::vector<int>& channels, const Eigen::ArrayXd& loud) {
+  const Index count = blocks.count();
+  const auto spread = [&](int c) {
+    Track level = blocks.power.col(c) / loud[c];
+    const Track before = level;
+    level.tail(count - 1) = level.tail(count - 1).max(before.head(count - 1));
+    level.head(count - 1) = level.head(count - 1).max(before.tail(count - 1));
+    return level;
+  };
+  Track most = Track::Constant(count, 1e-12);
+  Track second = most;
+  for (const int c : channels) {
+    const Track level = spread(c);
+    second = second.max(most.min(level));
+    most = most.max(level);
+  }
+  Eigen::ArrayXXd leads(count, loud.size());
+  for (const int c : channels) leads.col(c) = blocks.power.col(c) / loud[c] / (spread(c) == most).select(second, most);
+  return leads;
+}
+
+/// The means of each `size` samples.
+Eigen::ArrayXd decimated(const Eigen::ArrayXd& samples, Index size) {
+  return samples.head(samples.size() / size * size).reshaped(size, Eigen::AutoSize).colwise().mean();
+}
+
+/// Whether the loudest moment comes at once and dies away at once, as no syllable does.
+bool is_percussive(const Eigen::ArrayXd& samples, int rate) {
+  const Track power = decimated((samples - samples.mean()).square(), std::max(1, rate / 100));
+  Index at = 0;
+  const double peak = power.maxCoeff(&at);
+  if (at < 6 || at + 16 > power.size()) return false;
+  return power.segment(at - 6, 3).mean() < peak / 10 && power.segment(at + 6, 10).mean() < peak / 20;
+}
+
+/// Whether much of the sound repeats at the pitch of a voice.
+bool has_pitch(const Eigen::ArrayXd& samples, int rate) {
+  // At about 4 kHz, and without the tilt that makes any rumble resemble itself.
+  const Eigen::ArrayXd slow = decimated(samples, std::max(1, rate / 4000));
+  const Eigen::VectorXd slope = slow.tail(slow.size() - 1) - slow.head(slow.size() - 1);
+  constexpr Index frame = 120;
+  constexpr Index shortest_period = 8;
+  constexpr Index longest_period = 60;
+  double pitched = 0;
+  for (Index at = 0; at + frame + longest_period <= slope.size(); at += frame) {
+    const auto now = slope.segment(at, frame);
+    for (Index period = shortest_period; period <= longest_period; ++period) {
+      const auto later = slope.segment(at + period, frame);
+      if (now.dot(later) <= 0.5 * now.norm() * later.norm()) continue;
+      pitched += now.squaredNorm();
+      break;
+    }
+  }
+  return pitched > 0.25 * slope.squaredNorm();
+}
+
+/// Someone who seldom speaks is as rare and as alone on their microphone as a knock is, but sounds different.
+bool sounds_like_a_knock(const Recording& recording, const Blocks& blocks, int channel, Run run) {
+  if (blocks.seconds(run.size() - 1) > longest_seconds) return false;
+  const Index margin = recording.rate() / 6;
+  const Index frames = run.size() * blocks.frames;
+  const Audio audio = recording.excerpt(run.first * blocks.frames - margin, frames + 2 * margin);
+  const Eigen::ArrayXd samples = as_vector(audio[channel]).cast<double>();
+  return is_percussive(samples, recording.rate()) ||
+         !has_pitch(samples.segment(margin, frames + margin / 3), recording.rate());
+}
+
+/// `run`, and the marked blocks that adjoin it, up to `reach` away.
+Run grown(Run run, const Marks& marks, Index reach) {
+  const Run most{std::max<Index>(0, run.first - reach), std::min(run.end + reach, marks.size())};
+  while (run.first > most.first && marks[run.first - 1]) --run.first;
+  while (run.end < most.end && marks[run.end]) ++run.end;
+  return run;
+}
+
+}  // namespace
+
+std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& channels) {
+  std::vector<Fault> faults;
+  for (const int c : channels) {
+    const Track centred = blocks.mean.col(c) - quantile(blocks.mean.col(c), 0.5);
+    const Track excursion = smoothed(centred, blocks.lasting(0.04)).abs();
+    const double usual = quantile(excursion, 0.75);
+    const double loud = std::sqrt(blocks.loud(c));
+    const Marks settling = excursion > std::max(0.03 * loud, 3 * usual);
+    for (const Run& core : runs_of(excursion > std::max(loud, 10 * usual))) {
+      if (blocks.seconds(core.size() - 1) > longest_seconds) continue;
+      faults.push_back(blocks.fault(c, grown(core, settling, blocks.lasting(0.5)), Fault::Kind::knock));
+    }
+  }
+  return faults;
+}
+
+std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels,
+                               const std::vector<Fault>& known) {
+  Eigen::ArrayXd loud = Eigen::ArrayXd::Zero(recording.channels());
+  for (const int c : channels) loud[c] = blocks.loud(c) + 1e-300;
+  const Eigen::ArrayXXd leads = leads_of(blocks, channels, loud);
+  Marks all_trusted = Marks::Constant(blocks.count(), true);
+  bool hear_alike = true;
+  for (const int c : channels) {
+    all_trusted = all_trusted && blocks.trusted(c, known);
+    hear_alike = hear_alike && quantile(leads.col(c)(blocks.peaks(c)), 0.75) < 4;
+  }
+
+  std::vector<Fault> faults;
+  for (const int c : channels) {
+    const auto power = blocks.power.col(c);
+    const Marks alone = all_trusted && leads.col(c) > 16;
+    const double least_alone = hear_alike ? 0.25 * loud[c] : 5 * loud.maxCoeff();
+    const Marks suspect = power > 30 * loud.maxCoeff() || (alone && power > least_alone);
+    const std::vector<Run> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
+    // More than a few are an instrument.
+    if (static_cast<double>(runs.size()) > 3 + recording.seconds() / 10) continue;
+    const Marks ringing = power > loud[c] || (leads.col(c) > 3 && power > 0.01 * loud[c]);
+    for (const Run& core : runs) {
+      if (!sounds_like_a_knock(recording, blocks, c, core)) continue;
+      Run run = grown(core, ringing, blocks.lasting(0.3));
+      run.end = std::min(run.end + blocks.lasting(0.06), blocks.count());
+      faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
+    }
+  }
+  return faults;
+}
+
+}  // namespace unmix
