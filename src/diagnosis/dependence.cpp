@@ -100,11 +100,11 @@ bool Dependence::is_exact(const Fit& fit) const {
   return fit.residual < 0.35 * (square(quantum(fit.target)) + weight * square(quantum(leader)));
 }
 
-/// Noise shaping leaves up to 20 dB more than plain dither. It is steady, which a faint second voice is not.
+/// Noise shaping leaves up to 26 dB more than plain dither. It is steady, which a faint second voice is not.
 bool Dependence::is_dither(const Fit& fit) const {
   const int source = fit.from[0];
   if (!(fit.residual < surely_more_than_dither * covariance_(fit.target, fit.target))) return false;
-  if (fit.residual > 25 * (square(quantum(fit.target)) + square(fit.weights[0] * quantum(source)))) return false;
+  if (fit.residual > 100 * (square(quantum(fit.target)) + square(fit.weights[0] * quantum(source)))) return false;
   Eigen::ArrayXd rest(kept_.size());
   std::ranges::transform(kept_, rest.data(), [&](Index frame) {
     return frames_[fit.target][frame] - fit.weights[0] * frames_[source][frame];

@@ -69,7 +69,9 @@ std::vector<bool> misleading_frames(const Survey& surveyed, const Diagnosis& dia
 void mark_silent(Channels& channels) {
   const double loudest = loudest_rms(channels);
   for (const int c : those_in(useful, channels)) {
-    if (channels[c].rms <= silence * loudest) channels[c].state = silent;
+    // An input that settles leaves a trace of its slope, and of the steps in which that is rounded.
+    const bool only_settles = channels[c].rms < std::min(0.1 * channels[c].drift, 1e-3 * loudest);
+    if (channels[c].rms <= silence * loudest || only_settles) channels[c].state = silent;
   }
 }
 

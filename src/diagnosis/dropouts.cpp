@@ -7,21 +7,38 @@ namespace unmix {
 namespace {
 
 /// Powers relative to a channel's loud one.
-constexpr double surely_dead = 1e-5;
+constexpr double surely_dead = 5e-5;
+constexpr double surely_alive = 2e-3;
 constexpr double sounding = 0.03;
 
-/// The blocks in which a channel has nothing, or no more than at its quietest.
-Marks dead_blocks(const Blocks& blocks, int channel, double loud) {
-  const Track power = blocks.power.col(channel);
-  const Track slow = smoothed(power, blocks.lasting(0.1));
-  const double floor = quantile(slow, smoothed((power == 0).cast<double>(), blocks.lasting(0.1)) == 0, 0);
-  return power <= std::max(4 * floor, surely_dead * loud);
+/// A channel that may have dropped out.
+struct Suspect {
+  int channel = 0;
+  Track level;            ///< Its power, relative to its loud one.
+  Marks dead;             ///< Where it has nothing, or no more than at its quietest.
+  std::vector<Run> runs;  ///< Of dead blocks, and not yet shown to be dropouts.
+};
+
+Marks dead_blocks(const Blocks& blocks, const Track& level) {
+  const Index reach = blocks.lasting(0.1);
+  const double floor = quantile(smoothed(level, reach), smoothed((level == 0).cast<double>(), reach) == 0, 0);
+  return level <= std::clamp(4 * floor, surely_dead, surely_alive);
 }
 
+/// Where a channel has a sound that others should have too: not wind, and old enough to have reached them.
+Marks sounding_blocks(const Blocks& blocks, int channel, double loud) {
+  const Index reach = blocks.lasting(0.1);
+  Marks sounds = blocks.power.col(channel) > sounding * loud &&
+                 smoothed(blocks.rumble.col(channel) - windy_rumble * blocks.power.col(channel), reach) < 0;
+  for (Index i = sounds.size() - 1; i > 0 && blocks.lasting(0.02) > 0; --i) sounds[i] = sounds[i] && sounds[i - 1];
+  return sounds;
+}
+
+enum class Sharing { none, by_gains, with_delays };
+
 /// Whether the phase between two channels is steadier in those blocks than chance would leave it.
-bool share_sound(const Recording& recording, const Blocks& blocks, int a, int b, const Marks& marks) {
+Sharing sharing_of(const Recording& recording, const Blocks& blocks, int a, int b, const Marks& marks) {
   FrameSpectra spectra(0.064, recording.rate());
-  const auto band = Eigen::seq(spectra.bin_of(150), spectra.bin_of(3000));
   Eigen::ArrayXcd sum = Eigen::ArrayXcd::Zero(spectra.bins());
   double count = 0;
   Index last = -spectra.frames();
@@ -33,38 +50,63 @@ bool share_sound(const Recording& recording, const Blocks& blocks, int a, int b,
     sum += cross / (cross.abs() + 1e-300);
     ++count;
   }
-  return sum(band).abs2().mean() > count * (1.5 + 0.02 * count);
+  const Eigen::ArrayXcd band = sum(Eigen::seq(spectra.bin_of(150), spectra.bin_of(3000)));
+  const double beyond_chance = band.abs2().mean() - 1.5 * count;
+  if (beyond_chance <= 0.02 * count * count) return Sharing::none;
+  return band.imag().square().mean() - count / 2 > 0.02 * beyond_chance ? Sharing::with_delays : Sharing::by_gains;
 }
 
-struct Suspect {
-  int channel = 0;
-  double loud = 0;
-  Marks dead;
-  std::vector<Run> runs;  ///< Of dead blocks, and not yet shown to be dropouts.
-};
+/// The least that the channel peaks at in any second in which it is alive. A noise gate would have shut below that.
+double lowest_peak(const Blocks& blocks, const Suspect& suspect) {
+  const Index size = std::max<Index>(1, blocks.lasting(1));
+  double lowest = 1;
+  for (Run run{0, size}; run.end <= blocks.count(); run = {run.first + size / 4 + 1, run.end + size / 4 + 1}) {
+    if (4 * run.of(suspect.dead).count() < size) lowest = std::min(lowest, run.of(suspect.level).maxCoeff());
+  }
+  return lowest;
+}
+
+/// Whether a run is more than a pause or the work of a noise gate, which come often and never cut a sound short.
+/// `expected` is what the channel should have had.
+bool is_accident(const Blocks& blocks, const Suspect& suspect, Run run, const Track& expected, double gate) {
+  constexpr double cut_short = 0.08;
+  if (run.first >= 2 && suspect.level[run.first - 2] > cut_short) return true;
+  if (blocks.seconds((run.of(expected) > gate).count()) > 0.3) return true;
+  const double depth = quantile(run.of(suspect.level), 0.5);
+  const auto is_as_deep = [&](Run other) { return other.of(suspect.level).minCoeff() <= 10 * depth; };
+  return run.first > 0 && std::ranges::count_if(suspect.runs, is_as_deep) == 1;
+}
 
 /// Takes from the suspect the runs in which it misses what `witness` hears.
 std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, Suspect& suspect, int witness,
                              double witness_loud) {
-  const Track own = blocks.power.col(suspect.channel) / suspect.loud;
+  const Track& own = suspect.level;
   const Track other = blocks.power.col(witness) / witness_loud;
-  Marks sounds = other > sounding;
-  // A sound needs time to arrive.
-  if (blocks.lasting(0.04) > 0)
-    sounds.tail(sounds.size() - 1) = other.tail(sounds.size() - 1).min(other.head(sounds.size() - 1)) > sounding;
+  const Marks sounds = sounding_blocks(blocks, witness, witness_loud);
   const Marks heard = sounds && !suspect.dead && own < 2 * other;
-  const double least_ratio = quantile(own / other, heard, 0.1);
-  const Marks missed = sounds && 30 * own < least_ratio * other;
-  const auto is_constant = [&](Run run) { return (run.of(own) == 0).any(); };
-  const auto misses = [&](Run run) { return run.of(missed).count() > (is_constant(run) ? 0 : blocks.lasting(0.1)); };
-
-  // A noise gate shuts again and again, and lets little of the others through in between.
-  const auto closures = std::ranges::count_if(
-      suspect.runs, [&](Run run) { return misses(run) || (run.of(own) == 0 && run.of(other) > 1e-3).any(); });
+  if (blocks.seconds(heard.count()) < 1) return {};
+  const Track ratio = own / other;
+  const double least_ratio = quantile(ratio, heard, 0.02);
+  const Track least = sounds.select(least_ratio * other, 0);
+  const auto misses = [&](Run run) {
+    const bool is_constant = (run.of(own) == 0).any();
+    return (run.of(least) > 10 * run.of(own)).count() > (is_constant ? 0 : blocks.lasting(0.1));
+  };
   std::vector<Run> found;
-  if (blocks.seconds(heard.count()) < 0.5 + static_cast<double>(closures)) return found;
   std::ranges::copy_if(suspect.runs, std::back_inserter(found), misses);
-  if (found.empty() || !share_sound(recording, blocks, suspect.channel, witness, heard)) return {};
+  if (found.empty() || blocks.seconds(heard.count()) < 0.25 * static_cast<double>(found.size())) return {};
+
+  const Track expected = sounds.select(quantile(ratio, heard, 0.3) * other, 0);
+  const double gate = lowest_peak(blocks, suspect);
+  const auto accidents =
+      std::ranges::count_if(found, [&](Run run) { return is_accident(blocks, suspect, run, expected, gate); });
+  if (5 * accidents < std::ssize(found)) return {};
+  // In a room every microphone hears every source, however faintly. A mixing desk can pan one away altogether, and
+  // then the two channels have just one in common, or nearly part whenever the other is the louder.
+  const Marks both = sounds && !suspect.dead;
+  const bool may_be_panned = least_ratio < 0.05 || quantile(ratio, both, 0.75) < 1.02 * quantile(ratio, both, 0.25);
+  const Sharing sharing = sharing_of(recording, blocks, suspect.channel, witness, heard);
+  if (sharing == Sharing::none || (sharing == Sharing::by_gains && may_be_panned)) return {};
   std::erase_if(suspect.runs, misses);
   return found;
 }
@@ -75,16 +117,17 @@ std::vector<Fault> find_dropouts(const Recording& recording, const Blocks& block
   Eigen::ArrayXd loud = Eigen::ArrayXd::Zero(recording.channels());
   Track loudest = Track::Zero(blocks.count());
   for (const int c : channels) {
-    loud[c] = blocks.loud(c);
-    if (loud[c] > 0) loudest = loudest.max(blocks.power.col(c) / loud[c]);
+    loud[c] = blocks.loud(c) + 1e-300;
+    loudest = loudest.max(blocks.power.col(c) / loud[c]);
   }
   std::vector<Fault> faults;
   for (const int c : channels) {
-    Suspect suspect{c, loud[c], dead_blocks(blocks, c, loud[c]), {}};
-    if (!(suspect.dead && loudest > sounding && 30 * blocks.power.col(c) < loudest * loud[c]).any()) continue;
+    Suspect suspect{c, blocks.power.col(c) / loud[c], {}, {}};
+    suspect.dead = dead_blocks(blocks, suspect.level);
+    if (!(suspect.dead && loudest > (10 * suspect.level).max(sounding)).any()) continue;
     suspect.runs = runs_of(suspect.dead);
     for (const int witness : channels) {
-      if (witness == c || loud[witness] == 0) continue;
+      if (witness == c) continue;
       for (const Run run : missed_runs(recording, blocks, suspect, witness, loud[witness])) {
         faults.push_back(blocks.fault(c, run, Fault::Kind::dropout));
       }

@@ -6,6 +6,9 @@
 // is the exception: what a channel does all the time is how it was recorded.
 namespace unmix {
 
+/// No voice has this much `Blocks::rumble` for its power.
+inline constexpr double windy_rumble = 0.05;
+
 /// Brief jumps of the DC level, as when a converter or phantom power is switched on.
 std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& channels);
 

@@ -36,34 +36,38 @@ Eigen::ArrayXd decimated(const Eigen::ArrayXd& samples, Index size) {
   return samples.head(samples.size() / size * size).reshaped(size, Eigen::AutoSize).colwise().mean();
 }
 
-/// Whether the loudest moment comes at once and dies away at once, as no syllable does.
+/// Whether the sound peaks within 20 ms and is fading within 80, as no syllable does.
 bool is_percussive(const Eigen::ArrayXd& samples, int rate) {
   const Track power = decimated((samples - samples.mean()).square(), std::max(1, rate / 100));
   Index at = 0;
   const double peak = power.maxCoeff(&at);
-  if (at < 6 || at + 16 > power.size()) return false;
-  return power.segment(at - 6, 3).mean() < peak / 10 && power.segment(at + 6, 10).mean() < peak / 20;
+  const Run body = runs_of(power >= peak / 4, power.size()).front();
+  return body.first >= 4 && at - body.first < 2 && body.size() < 8 &&
+         power.segment(body.first - 4, 3).mean() < peak / 20;
 }
 
-/// Whether much of the sound repeats at the pitch of a voice.
+/// Whether the sound repeats at the pitch of a voice.
 bool has_pitch(const Eigen::ArrayXd& samples, int rate) {
-  // At about 4 kHz, and without the tilt that makes any rumble resemble itself.
+  // At about 4 kHz, without hisses, and without the tilt that makes any rumble resemble itself.
   const Eigen::ArrayXd slow = decimated(samples, std::max(1, rate / 4000));
-  const Eigen::VectorXd slope = slow.tail(slow.size() - 1) - slow.head(slow.size() - 1);
+  const Index size = slow.size() - 2;
+  const Eigen::ArrayXd dull = slow.head(size) + 2 * slow.segment(1, size) + slow.tail(size);
+  const Eigen::VectorXd band = dull.tail(size - 3) - dull.head(size - 3);
   constexpr Index frame = 120;
   constexpr Index shortest_period = 8;
   constexpr Index longest_period = 60;
-  double pitched = 0;
-  for (Index at = 0; at + frame + longest_period <= slope.size(); at += frame) {
-    const auto now = slope.segment(at, frame);
+  constexpr double least_correlation = 0.55;  // Noises have under 0.5, and syllables over 0.65.
+  double excess = 0;
+  for (Index at = 0; at + frame + longest_period <= band.size(); at += frame) {
+    const auto now = band.segment(at, frame);
+    double best = 0;
     for (Index period = shortest_period; period <= longest_period; ++period) {
-      const auto later = slope.segment(at + period, frame);
-      if (now.dot(later) <= 0.5 * now.norm() * later.norm()) continue;
-      pitched += now.squaredNorm();
-      break;
+      const auto later = band.segment(at + period, frame);
+      best = std::max(best, now.dot(later) / (now.norm() * later.norm() + 1e-300));
     }
+    excess += now.squaredNorm() * (best - least_correlation);
   }
-  return pitched > 0.25 * slope.squaredNorm();
+  return excess > 0;
 }
 
 /// Someone who seldom speaks is as rare and as alone on their microphone as a knock is, but sounds different.
@@ -95,7 +99,8 @@ std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& chann
     const double usual = quantile(excursion, 0.75);
     const double loud = std::sqrt(blocks.loud(c));
     const Marks settling = excursion > std::max(0.03 * loud, 3 * usual);
-    for (const Run& core : runs_of(excursion > std::max(loud, 10 * usual))) {
+    const Marks above_sound = excursion.square() > smoothed(blocks.power.col(c), blocks.lasting(0.04));
+    for (const Run& core : runs_of(above_sound && excursion > std::max(loud, 10 * usual))) {
       if (blocks.seconds(core.size() - 1) > longest_seconds) continue;
       faults.push_back(blocks.fault(c, grown(core, settling, blocks.lasting(0.5)), Fault::Kind::knock));
     }
@@ -109,21 +114,22 @@ std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks,
   for (const int c : channels) loud[c] = blocks.loud(c) + 1e-300;
   const Eigen::ArrayXXd leads = leads_of(blocks, channels, loud);
   Marks all_trusted = Marks::Constant(blocks.count(), true);
-  bool hear_alike = true;
+  Eigen::ArrayXd usual_leads = Eigen::ArrayXd::Zero(recording.channels());
   for (const int c : channels) {
     all_trusted = all_trusted && blocks.trusted(c, known);
-    hear_alike = hear_alike && quantile(leads.col(c)(blocks.peaks(c)), 0.75) < 4;
+    usual_leads[c] = quantile(leads.col(c)(blocks.peaks(c)), 0.85);
   }
+  const bool hear_alike = usual_leads.maxCoeff() < 4 && loud(channels).minCoeff() > 0.1 * loud.maxCoeff();
 
   std::vector<Fault> faults;
   for (const int c : channels) {
     const auto power = blocks.power.col(c);
-    const Marks alone = all_trusted && leads.col(c) > 16;
-    const double least_alone = hear_alike ? 0.25 * loud[c] : 5 * loud.maxCoeff();
+    const Marks alone = all_trusted && leads.col(c) > (hear_alike ? 4 * std::max(1.0, usual_leads[c]) : 4);
+    const double least_alone = hear_alike ? 0.1 * loud[c] : 5 * loud.maxCoeff();
     const Marks suspect = power > 30 * loud.maxCoeff() || (alone && power > least_alone);
     const std::vector<Run> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
     // More than a few are an instrument.
-    if (static_cast<double>(runs.size()) > 3 + recording.seconds() / 10) continue;
+    if (static_cast<double>(runs.size()) > 4 + recording.seconds() / 10) continue;
     const Marks ringing = power > loud[c] || (leads.col(c) > 3 && power > 0.01 * loud[c]);
     for (const Run& core : runs) {
       if (!sounds_like_a_knock(recording, blocks, c, core)) continue;

@@ -37,7 +37,7 @@ std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, c
   for (const int c : channels) {
     const Track rumble = smoothed(blocks.rumble.col(c), reach);
     const Track power = smoothed(blocks.power.col(c), reach);
-    rumbling.col(c) = rumble > 0.05 * power;
+    rumbling.col(c) = rumble > windy_rumble * power;
     const double calm = quantile(power, !rumbling.col(c), 0.75);
     if (calm > 0) rumbles.col(c) = rumble / calm;
   }

@@ -12,12 +12,15 @@ namespace unmix {
 namespace {
 
 // From the sources to the outputs, given the paths from the sources to each output's microphone. Each source gets
-// the shares that it owns. Rumble is shared out equally, which errs least.
+// the shares that it owns. Rumble is shared out equally, which errs least, but for its `direct` part.
 BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const std::vector<Field>& owned,
-                      const Field& rumble) {
+                      Field rumble, Field direct) {
   BinMatrices shared = paths;
+  Field rest = rumble;
+  as_array(rest) = 1 - as_array(rumble);
+  scale_rows(paths, rest);
+  as_array(rumble) -= as_array(direct);
   scale_rows(shared, rumble);
-  as_array(paths) -= as_array(shared);
   for (int row = 0; row < paths.rows(); ++row) {
     BinMatrices parts = adjoint(some_rows(paths, row, 1));
     scale_rows(parts, owned[outputs[row].source]);
@@ -32,6 +35,13 @@ BinMatrices antidotes_of(BinMatrices paths, const std::vector<Image>& outputs) {
   keep_columns(paths, [&](int row, Index column) { return column != outputs[row].source; });
   as_array(paths) *= -1;
   return paths;
+}
+
+// The rumble that can go from the microphones straight to the outputs. By way of the demixing it would set filters
+// ringing that were fitted to nothing but hiss. Spare microphones are worth that, for they take out much of it.
+Field direct_rumble(const std::vector<Image>& outputs, const FilterBank& demixing, AudioView audio) {
+  if (std::ranges::max(outputs, {}, &Image::channel).channel >= demixing.inputs) return rumble_share(audio, 0);
+  return rumble_share(audio, demixing.inputs > demixing.outputs ? lowest_voice_hz : highest_rumble_hz);
 }
 
 // With every source on every microphone, filters of one length would take memory by the square of the channels. More
@@ -59,18 +69,26 @@ FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& d
   const Index taps = paths.taps + demixing.taps;
   const Index size = next_fft_size(taps);
   BinMatrices response = chosen_rows(response_of(paths, size), rows);
+  BinMatrices straight = identity(1, response.bins(), 1);
   if (tracks) {
     response = antidotes_of(std::move(response), outputs);
   } else {
     const std::vector<Field> owned = owned_shares(convolve(image_filters(demixing, paths), input));
-    response = images_of(std::move(response), outputs, owned, rumble_share(audio));
+    const Field direct = direct_rumble(outputs, demixing, audio);
+    response = images_of(std::move(response), outputs, owned, rumble_share(audio), direct);
+    scale_rows(straight, direct);
+    as_array(straight) /= static_cast<float>(demixing.outputs);
   }
   const bool on_every_microphone = std::ssize(outputs) > std::max(demixing.outputs, demixing.inputs);
   const Index kept = taps_to_keep(paths.taps, on_every_microphone ? demixing.inputs : 1);
   FilterBank filters(response.rows(), demixing.inputs, kept, kept * 7 / 16);
   const BinMatrices demixing_response = response_of(demixing, size);
   for (int output = 0; output < filters.outputs; ++output) {
-    const BinMatrices whole = product(some_rows(response, output, 1), demixing_response);
+    BinMatrices whole = product(some_rows(response, output, 1), demixing_response);
+    const int microphone = outputs[output].channel;
+    for (Index bin = 0; !tracks && microphone < demixing.inputs && bin < whole.bins(); ++bin) {
+      whole.set(0, bin, microphone, whole.get(0, bin, microphone) + straight.get(0, bin));
+    }
     std::ranges::copy(trimmed(taps_of(whole, taps, paths.lead + demixing.lead), kept, filters.lead).coefficients,
                       filters.filter(output, 0).data());
   }

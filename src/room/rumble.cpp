@@ -4,15 +4,13 @@
 
 namespace unmix {
 
-Field rumble_share(AudioView audio) {
-  constexpr double lowest_voice_hz = 30;
-  constexpr double highest_rumble_hz = 160;
+Field rumble_share(AudioView audio, double highest_hz) {
   const Stft stft = Stft::lasting(0.128, audio.rate(), 2);
   const Spectra spectra = stft.analyse(audio.channel(0));
   const double hz_per_bin = audio.rate() / static_cast<double>(stft.size());
   Field share(1, spectra.bins(), 1, 0);
 
-  for (Index bin = 0; static_cast<double>(bin) * hz_per_bin < highest_rumble_hz; ++bin) {
+  for (Index bin = 0; static_cast<double>(bin) * hz_per_bin < highest_hz; ++bin) {
     std::vector<float> powers(spectra.columns());
     double mean = 1e-30;
     for (Index frame = 0; frame < spectra.columns(); ++frame) {
