@@ -47,7 +47,7 @@ function(embed_files source pattern)
     OBJECT_DEPENDS "${files}" COMPILE_DEFINITIONS UNMIX_ROOT="${PROJECT_SOURCE_DIR}")
 endfunction()
 
-set(library_folders core kernels io spectral projection ica bins mask room diagnosis model pipeline live clock job
+set(library_folders core kernels io spectral projection ica bins mask room voice diagnosis model pipeline live clock job
   metrics report)
 list(TRANSFORM library_folders REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE library_patterns)
 file(GLOB library_sources CONFIGURE_DEPENDS ${library_patterns})

@@ -6,13 +6,13 @@
 #include "core/assignment.hpp"
 #include "pipeline/dereverb.hpp"
 #include "pipeline/movement.hpp"
-#include "pipeline/timbre.hpp"
 #include "pipeline/to_model.hpp"
 #include "pipeline/verdict.hpp"
 #include "room/count.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/response.hpp"
 #include "spectral/stft.hpp"
+#include "voice/voiceprint.hpp"
 
 namespace unmix {
 namespace {
@@ -67,7 +67,11 @@ Eigen::MatrixXd place_likeness(AudioView old, AudioView fresh) {
 void keep_outputs(const Solution& old, const Audio& known, const Excerpt& excerpt, Solution& fresh) {
   const Audio voices = voices_of(fresh, excerpt);
   Eigen::MatrixXd score = place_likeness(voices_of(old, excerpt), voices);
-  if (known.channels() > 0) score += voice_likeness(known, voices);
+  for (int i = 0; i < known.channels(); ++i) {
+    const Voiceprint print = voiceprint_of(known.channel(i));
+    for (int j = 0; j < voices.channels(); ++j)
+      score(i, j) += 2 * std::tanh(odds_of_same_voice(print, voiceprint_of(voices.channel(j))) / 8);
+  }
   for (Index k = 0; !old.own.empty() && score.rows() == std::ssize(old.outputs) && k < score.size(); ++k) {
     score(k) += old.outputs[k % score.rows()].channel == fresh.outputs[k / score.rows()].channel ? 100 : 0;
   }
