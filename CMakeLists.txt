@@ -47,8 +47,8 @@ function(embed_files source pattern)
     OBJECT_DEPENDS "${files}" COMPILE_DEFINITIONS UNMIX_ROOT="${PROJECT_SOURCE_DIR}")
 endfunction()
 
-set(library_folders core kernels io spectral projection ica bins mask room voice diagnosis model pipeline live clock job
-  metrics report)
+set(library_folders core kernels io spectral projection ica bins mask room voice diagnosis conversation model
+  timeline render pipeline live clock job metrics report)
 list(TRANSFORM library_folders REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE library_patterns)
 file(GLOB library_sources CONFIGURE_DEPENDS ${library_patterns})
 if(UNMIX_SANITIZE STREQUAL "thread")

@@ -43,6 +43,7 @@ struct Fault {
     dropout,  ///< It is dead or muted, and misses what the others hear.
     knock,    ///< A short, loud noise of its own: a knock or a pop.
     wind,     ///< A longer one: wind or handling.
+    off,      ///< Its recorder was not running, which only a job from files can know.
   };
   int channel = 0;  ///< Counted from 0.
   Index first = 0;  ///< A frame of the recording.

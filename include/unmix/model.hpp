@@ -6,10 +6,12 @@
 
 #include "unmix/options.hpp"
 #include "unmix/recording.hpp"
+#include "unmix/timeline.hpp"
 
 namespace unmix {
 
-/// What `learn` found: all that is needed to separate audio from the same microphones. Immutable and cheap to copy.
+/// What `learn` found: all that is needed to separate audio from the same microphones. It holds no times.
+/// Immutable and cheap to copy.
 class Model {
  public:
   struct Parts;
@@ -33,8 +35,13 @@ class Model {
   std::shared_ptr<const Parts> parts_;
 };
 
-/// Separates `recording` block by block, in bounded memory. The outputs are as long as the input, and undelayed.
-/// Of the options, only `threads` and `progress` count. Throws `Error` if the rate or channels are not the model's.
+/// Which of the model's sources sound when in `recording`, and from where. Of the options, only `threads` and
+/// `progress` count. Throws `Error` if the rate or channels are not the model's, or a channel that it needs is not
+/// finite.
+Timeline find_timeline(const Model& model, const Recording& recording, const Options& options = {});
+
+/// Finds the timeline, and separates `recording` block by block, in bounded memory. The outputs are as long as the
+/// input, and undelayed.
 void apply(const Model& model, const Recording& recording, const BlockSink& sink, const Options& options = {});
 
 /// The same, in memory.

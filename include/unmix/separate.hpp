@@ -21,10 +21,11 @@ struct Separation {
 /// Gives back each voice or instrument alone. Throws `Error` on bad input.
 Separation separate(AudioView audio, const Options& options = {});
 
-/// The first half of `separate`, for a recording of any duration: learns on a bounded excerpt.
+/// The first half of `separate`, for a recording of any duration: learns in bounded memory.
 Learned learn(const Recording& recording, const Options& options = {});
 
-/// The second half: `apply`, which also completes the summary with each source's level and active spans.
+/// The second half: `apply`, which also completes the summary with the timeline, and each source's level and active
+/// spans.
 void render(Learned& learned, const Recording& recording, const BlockSink& sink, const Options& options = {});
 
 }  // namespace unmix

@@ -5,6 +5,7 @@
 
 #include "unmix/diagnosis.hpp"
 #include "unmix/options.hpp"
+#include "unmix/timeline.hpp"
 
 namespace unmix {
 
@@ -55,6 +56,7 @@ struct Summary {
   std::vector<double> convergence;  ///< The method's cost, or its step size, after each iteration.
   bool counted = false;             ///< Whether the number of sources was estimated.
   std::vector<SourceSummary> sources;
+  Timeline timeline;
   double unexplained = 0;  ///< The share of the reference microphone's energy that is in no source.
   Assessment assessment;
 };

@@ -2,8 +2,9 @@
 
 #include "core/heartbeat.hpp"
 #include "job/job.hpp"
+#include "job/model_fit.hpp"
 #include "job/write_results.hpp"
-#include "model/parts.hpp"
+#include "timeline/find_timeline.hpp"
 
 namespace unmix {
 namespace {
@@ -21,16 +22,12 @@ Model read_model(const fs::path& path) {
 }
 
 Findings findings_of(const Model& model, const AlignedInput& input, const Options& options) {
-  if (input.channels() != model.channels() || input.rate() != model.rate()) {
-    throw Error(fmt::format("the model is for {} channels at {} Hz, but the recording has {} at {} Hz",
-                            model.channels(), model.rate(), input.channels(), input.rate()));
-  }
   Findings findings{model, {}, {}, false};
-  Diagnosis diagnosis = examine(input, options);
-  if (std::ranges::count(diagnosis.channels, ChannelState::not_finite, &ChannelDiagnosis::state) != 0) {
-    throw Error("the recording has samples that are not finite (NaN or infinity)");
-  }
-  findings.summary.diagnosis.channels = diagnosis.channels;
+  Diagnosis& diagnosis = findings.summary.diagnosis = with_gaps(examine_for(model, input, options), input);
+  refuse_dead_microphones(model, diagnosis);
+  FoundTimeline found = timeline_of(model.parts(), input, diagnosis, options.progress);
+  diagnosis.notes = notes_on_fit(model, input, found);
+  findings.summary.timeline = std::move(found.timeline);
   const std::vector<int>& microphones = model.parts().microphones;
   for (int source = 0; source < model.sources(); ++source) {
     findings.summary.sources.push_back({microphones[source * model.channels_per_source()], 0, {}});
@@ -38,7 +35,8 @@ Findings findings_of(const Model& model, const AlignedInput& input, const Option
   // Only a close-miked recording gives each source the next microphone.
   const bool rising = std::ranges::adjacent_find(microphones, std::greater_equal()) == microphones.end();
   findings.summary.mixing = rising && model.sources() > 1 ? Mixing::close : Mixing::room;
-  findings.apart = set_apart(input, diagnosis.useful);
+  std::vector<int> useful = diagnosis.useful;
+  findings.apart = set_apart(input, useful);
   std::erase_if(findings.apart, [&](int channel) { return model.parts().listens_to(channel); });
   return findings;
 }

@@ -4,6 +4,15 @@
 
 namespace unmix {
 
+Diagnosis with_gaps(Diagnosis diagnosis, const AlignedInput& input) {
+  for (int channel = 0; channel < input.channels(); ++channel) {
+    for (const auto& [first, end] : input.gaps_of(channel))
+      diagnosis.faults.push_back({channel, first, end, Fault::Kind::off});
+  }
+  std::ranges::stable_sort(diagnosis.faults, {}, &Fault::first);
+  return diagnosis;
+}
+
 std::vector<int> set_apart(const AlignedInput& input, std::vector<int>& useful) {
   std::vector<int> apart;
   std::ranges::copy_if(useful, std::back_inserter(apart), [&](int channel) {

@@ -14,6 +14,9 @@ struct Findings {
   bool learned = true;
 };
 
+/// Adds to the faults the stretches in which a recorder was not running.
+Diagnosis with_gaps(Diagnosis diagnosis, const AlignedInput& input);
+
 /// Moves from `useful` to the result each channel that is alone in its file, and shares no sound with other files.
 std::vector<int> set_apart(const AlignedInput& input, std::vector<int>& useful);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
-#include "model/parts.hpp"
+#include "model/stages.hpp"
 
 namespace unmix {
 namespace {
@@ -17,8 +17,7 @@ SourceSummary as_source(const AlignedInput& input, int channel, double offset) {
   unchanged.sources = 1;
   unchanged.offsets = {static_cast<float>(offset)};
   unchanged.microphones = {0};
-  unchanged.filters = FilterBank(1, 1, 1, 0);
-  unchanged.filters.coefficients = {1};
+  unchanged.seatings = {selection(1, {0}, {1})};
   Learned learned{Model(std::move(unchanged)), {}};
   learned.summary.sources = {{channel, 0, {}}};
   render(learned, OneChannel(input, channel), [](AudioView) {});

@@ -1,36 +1,28 @@
 #include "job/learning.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "job/overlap.hpp"
+#include "pipeline/learn.hpp"
 
 namespace unmix {
 namespace {
 
-Findings findings_from(Learned learned) { return {learned.model, std::move(learned.summary), {}}; }
-
 Findings learn_on_shared_sound(const AlignedInput& input, Options options) {
-  std::vector<int> all(input.channels());
-  std::iota(all.begin(), all.end(), 0);
-  const bool all_share = std::ranges::all_of(input.summary().clocks, &Clock::shares_sound);
-  const bool leaves_apart = !all_share && options.method == Method::automatic;
-  if (!leaves_apart && !Overlap(input, all).hides_anything()) return findings_from(learn(input, options));
-
-  // The method is going to see only some of the channels or some of the time, but all must be examined.
-  const Diagnosis whole = diagnose(input, options);
-  options.channels = whole.useful;
-  const std::vector<int> apart = leaves_apart ? set_apart(input, options.channels) : std::vector<int>();
+  const Diagnosis whole = with_gaps(diagnose(input, options), input);
+  Diagnosis shared = whole;
   Findings findings;
-  if (options.channels.empty()) {
+  if (options.method == Method::automatic) findings.apart = set_apart(input, shared.useful);
+  if (shared.useful.empty()) {
     findings.summary.mixing = Mixing::close;
     findings.summary.assessment = {Verdict::separated, "The files share no sound, so each is one source already.", ""};
   } else {
-    const auto shared = static_cast<int>(options.channels.size());
-    if (options.sources > shared) options.sources = std::max(shared, options.sources - static_cast<int>(apart.size()));
-    findings = findings_from(learn(Overlap(input, options.channels), options));
+    const auto channels = static_cast<int>(shared.useful.size());
+    if (options.sources > channels)
+      options.sources = std::max(channels, options.sources - static_cast<int>(findings.apart.size()));
+    Learned learned = learn_examined(input, shared, options);
+    findings.model = learned.model;
+    findings.summary = std::move(learned.summary);
   }
-  findings.apart = apart;
   findings.summary.diagnosis = whole;
   return findings;
 }

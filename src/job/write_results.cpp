@@ -4,10 +4,10 @@
 #include <deque>
 
 #include "core/parallel.hpp"
-#include "job/gap_patches.hpp"
 #include "job/job_result.hpp"
 #include "job/result_file.hpp"
 #include "pipeline/activity.hpp"
+#include "render/renderer.hpp"
 
 namespace unmix {
 namespace {
@@ -27,15 +27,14 @@ Written write_audio_files(const std::vector<FilePlan>& plans, const AlignedInput
   Written written{{}, std::vector<fs::path>(plans.size()), findings.summary.sources};
   for (const FilePlan& plan : plans) written.files.emplace_back(plan, input, findings.model, format, gain);
   if (findings.model) {
-    GapPatches patches(*findings.model, input, findings.summary.diagnosis, options);
+    const Summary& summary = findings.summary;
     ActivityMeter meter(*findings.model);
     const auto write = [&](AudioView block) {
-      block = patches.mend(block);
       meter.add(block);
       parallel_for(std::ssize(plans), [&](Index index) { written.files[index].write(block); });
     };
-    apply(*findings.model, input, write, options);
-    meter.report(written.sources);
+    render(*findings.model, input, summary.timeline, summary.diagnosis, write, options.progress);
+    meter.report(summary.timeline, written.sources);
   }
   parallel_for(std::ssize(plans), [&](Index index) { written.hidden[index] = written.files[index].finish(); });
   for (const ResultFile& file : written.files) written.peak = std::max(written.peak, file.peak());

@@ -3,8 +3,8 @@
 #include <deque>
 #include <optional>
 
+#include "diagnosis/excerpt.hpp"
 #include "live/plan.hpp"
-#include "pipeline/excerpt.hpp"
 
 namespace unmix {
 

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <deque>
 
-#include "pipeline/excerpt.hpp"
+#include "diagnosis/excerpt.hpp"
 #include "spectral/filter_bank.hpp"
 
 namespace unmix {

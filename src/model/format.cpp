@@ -6,8 +6,9 @@
 #include <cstring>
 #include <utility>
 
+#include "conversation/framing.hpp"
+#include "kernels/guided.hpp"
 #include "model/parts.hpp"
-
 #include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the model format is little-endian");
 
 constexpr std::string_view magic = "UNMIXMDL";
-constexpr int version = 2;
+constexpr int version = 3;
 
 void require(bool condition, std::string_view problem) {
   if (!condition) throw Error(fmt::format("the model is damaged: {}", problem));
@@ -104,33 +105,80 @@ void transfer(Stream& stream, Mask& mask, int inputs, int outputs) {
   }
 }
 
-template <class Stream>
-void transfer(Stream& stream, Model::Parts& parts) {
-  FilterBank& filters = parts.filters;
-  bool masked = parts.mask.has_value();
-  stream.integer(parts.rate, lowest_rate, highest_rate);
-  stream.integer(filters.inputs, 1, most_channels);
-  stream.integer(parts.sources, 1, most_sources);
-  stream.integer(parts.channels_per_source, 1, filters.inputs);
-  stream.integer(parts.residual, 0, 1);
-  stream.integer(masked, 0, 1);
-  stream.floats(parts.offsets, filters.inputs);
-  const int outputs = parts.sources * parts.channels_per_source;
-  parts.microphones.resize(outputs);
-  for (int& microphone : parts.microphones) stream.integer(microphone, 0, filters.inputs - 1);
+template <class Stream, class Items>
+void transfer_count(Stream& stream, Items& items, Index least, Index most) {
+  Index count = std::ssize(items);
+  stream.integer(count, least, most);
+  items.resize(count);
+}
 
-  stream.integer(filters.outputs, masked ? 1 : outputs, masked ? filters.inputs : outputs);
-  stream.integer(filters.taps, 1, Index{1} << 22);
-  stream.integer(filters.lead, 0, filters.taps - 1);
-  stream.floats(filters.coefficients, filters.at(filters.outputs, 0));
-  Index changes = std::ssize(parts.changes);
-  stream.integer(changes, 0, 1 << 16);
-  for (Index i = 0; i < changes; ++i) {
-    if (i == std::ssize(parts.changes)) parts.changes.push_back({0, filters});
-    stream.integer(parts.changes[i].frame, i == 0 ? 1 : parts.changes[i - 1].frame + parts.rate, Index{1} << 48);
-    stream.floats(parts.changes[i].filters.coefficients, filters.at(filters.outputs, 0));
+template <class Stream>
+void transfer(Stream& stream, Conversation& conversation, const Model::Parts& parts) {
+  const int size = parts.seatings[0].outputs;
+  require(size >= 2 && size <= kernels::most_guided_channels, "a conversation needs 2 to 8 microphones");
+  const Framing framing(parts.rate);
+  conversation.microphones.resize(size);
+  for (int& channel : conversation.microphones) stream.integer(channel, 0, parts.seatings[0].inputs - 1);
+  stream.floats(conversation.gains, size);
+  transfer(stream, conversation.background.room, size, framing.speech_bins(), size);
+  transfer(stream, conversation.background.noise, size, framing.brief().bins(), size);
+  transfer_count(stream, conversation.background.others, 0, most_places);
+  for (BinMatrices& other : conversation.background.others) transfer(stream, other, size, framing.speech_bins(), size);
+  transfer_count(stream, conversation.places, 1, most_places);
+  for (Place& place : conversation.places) {
+    stream.integer(place.talker, 0, parts.sources - 1);
+    transfer(stream, place.onsets, size, framing.speech_bins(), size);
+    transfer(stream, place.brief, size + parts.channels_per_source, framing.brief().bins(), size);
+    transfer(stream, place.lasting, size + parts.channels_per_source, framing.lasting().bins(), size);
   }
-  if (masked) transfer(stream, parts.mask ? *parts.mask : parts.mask.emplace(), filters.outputs, outputs);
+  for (int talker = 0; talker < parts.sources; ++talker)
+    require(std::ranges::count(conversation.places, talker, &Place::talker) > 0, "a talker has no place");
+}
+
+// `shape` has the number of inputs.
+template <class Stream>
+void transfer_seatings(Stream& stream, Model::Parts& parts, FilterBank shape, bool masked, int format) {
+  stream.integer(shape.outputs, masked ? 1 : parts.outputs(), masked ? shape.inputs : parts.outputs());
+  stream.integer(shape.taps, 1, Index{1} << 22);
+  stream.integer(shape.lead, 0, shape.taps - 1);
+  const auto transfer_filters = [&](Index seating) {
+    if (seating == std::ssize(parts.seatings)) parts.seatings.push_back(shape);
+    stream.floats(parts.seatings[seating].coefficients, shape.at(shape.outputs, 0));
+  };
+  transfer_filters(0);
+  Index later = std::ssize(parts.seatings) - 1;
+  bool timed = format < 3 || !parts.stored_moves.empty();
+  stream.integer(later, 0, 1 << 16);
+  if (format >= 3) stream.integer(timed, 0, later > 0 ? 1 : 0);
+  parts.stored_moves.resize(timed ? later : 0);
+  for (Index i = 0; i < later; ++i) {
+    if (timed)
+      stream.integer(parts.stored_moves[i], i == 0 ? 1 : parts.stored_moves[i - 1] + parts.rate, Index{1} << 48);
+    transfer_filters(i + 1);
+  }
+}
+
+template <class Stream>
+void transfer(Stream& stream, Model::Parts& parts, int format) {
+  enum Ending { none, mask, conversation };
+  FilterBank shape = parts.seatings.empty() ? FilterBank() : parts.seatings[0];
+  int ending = parts.mask ? mask : parts.conversation ? conversation : none;
+  stream.integer(parts.rate, lowest_rate, highest_rate);
+  stream.integer(shape.inputs, 1, most_channels);
+  stream.integer(parts.sources, 1, most_sources);
+  stream.integer(parts.channels_per_source, 1, shape.inputs);
+  stream.integer(parts.residual, 0, 1);
+  stream.integer(ending, none, format < 3 ? mask : conversation);
+  stream.floats(parts.offsets, shape.inputs);
+  parts.microphones.resize(parts.outputs());
+  for (int& microphone : parts.microphones) stream.integer(microphone, 0, shape.inputs - 1);
+  transfer_seatings(stream, parts, std::move(shape), ending != none, format);
+  if (ending == mask)
+    transfer(stream, parts.mask ? *parts.mask : parts.mask.emplace(), parts.seatings[0].outputs, parts.outputs());
+  if (ending == conversation)
+    transfer(stream, parts.conversation ? *parts.conversation : parts.conversation.emplace(), parts);
+  if (format >= 2) stream.integer(parts.linear, 0, 1);
+  if (format >= 3) stream.integer(parts.bridges_faults, 0, 1);
 }
 
 }  // namespace
@@ -139,8 +187,7 @@ std::string Model::to_bytes() const {
   Writer writer;
   writer.integer(version, version, version);
   Parts parts = *parts_;
-  transfer(writer, parts);
-  writer.integer(parts.linear, 0, 1);
+  transfer(writer, parts, version);
   return std::move(writer.bytes);
 }
 
@@ -151,8 +198,7 @@ Model Model::from_bytes(std::string_view bytes) {
   reader.integer(found, 1, 1 << 30);
   if (found > version) throw Error(fmt::format("the model has format version {}; it needs a newer unmix", found));
   Parts parts;
-  transfer(reader, parts);
-  if (found >= 2) reader.integer(parts.linear, 0, 1);
+  transfer(reader, parts, found);
   require(reader.finished(), "it goes on past its end");
   return Model(std::move(parts));
 }

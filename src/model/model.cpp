@@ -1,15 +1,6 @@
 #include "model/parts.hpp"
 
-#include <algorithm>
-
 namespace unmix {
-
-bool Model::Parts::listens_to(int channel) const {
-  for (int output = 0; output < filters.outputs; ++output) {
-    if (std::ranges::any_of(filters.filter(output, channel), [](float tap) { return tap != 0; })) return true;
-  }
-  return false;
-}
 
 Model::Model(Parts parts) : parts_(std::make_shared<const Parts>(std::move(parts))) {}
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "conversation/conversation.hpp"
 #include "mask/mask.hpp"
 #include "spectral/filter_bank.hpp"
 #include "unmix/model.hpp"
@@ -13,25 +14,25 @@ inline constexpr int most_sources = 64;
 inline constexpr int most_bases = 256;
 
 struct Model::Parts {
-  /// Filters of the same shape as the first, which take over at a frame because someone moved.
-  struct Change {
-    Index frame = 0;
-    FilterBank filters;
-  };
-
   int rate = 0;
   int sources = 0;
   int channels_per_source = 1;
   bool residual = false;
-  bool linear = false;           ///< Whether masks were forbidden, which also holds for what stands in for the model.
+  bool linear = false;           ///< Whether masks were forbidden, also where a recorder is off.
+  bool bridges_faults = false;   ///< Whether a microphone is done without during its faults, as when it is off.
   std::vector<float> offsets;    ///< Taken from each channel first.
   std::vector<int> microphones;  ///< Whose sound each output has.
-  FilterBank filters;            ///< From every channel to every output, or to the mask. With one tap, a matrix.
-  std::vector<Change> changes;
+  /// Filters for each way in which the sources have been seated, all of one shape. They lead from every channel to
+  /// every output, or to the mask or the conversation. With one tap they are a matrix.
+  std::vector<FilterBank> seatings;
   std::optional<Mask> mask;
+  std::optional<Conversation> conversation;
+  /// From format versions 1 and 2 alone: the frame at which each later seating began in the model's own recording.
+  std::vector<Index> stored_moves;
 
+  int outputs() const { return sources * channels_per_source; }
   /// Whether a channel has any part in any output.
-  bool listens_to(int channel) const;
+  bool listens_to(int channel) const { return seatings[0].listens_to(channel); }
 };
 
 }  // namespace unmix

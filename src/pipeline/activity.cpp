@@ -5,6 +5,8 @@
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "kernels/moments.hpp"
+#include "model/parts.hpp"
+#include "timeline/segments.hpp"
 
 namespace unmix {
 namespace {
@@ -33,7 +35,8 @@ double typical_energy(const std::vector<double>& energies) {
 }  // namespace
 
 ActivityMeter::ActivityMeter(const Model& model)
-    : width_(model.channels_per_source()),
+    : in_turns_(model.parts().conversation.has_value()),
+      width_(model.channels_per_source()),
       rate_(model.rate()),
       step_(std::max<Index>(1, std::lround(step_seconds * rate_))),
       energies_(model.sources()) {}
@@ -53,7 +56,7 @@ void ActivityMeter::add(AudioView block) {
   frames_ += block.frames();
 }
 
-void ActivityMeter::report(std::vector<SourceSummary>& sources) const {
+void ActivityMeter::report(const Timeline& timeline, std::vector<SourceSummary>& sources) const {
   if (frames_ == 0) return;
   std::vector<double> all(energies_[0].size());
   for (const std::vector<double>& energies : energies_) std::ranges::transform(all, energies, all.begin(), std::plus());
@@ -62,6 +65,10 @@ void ActivityMeter::report(std::vector<SourceSummary>& sources) const {
   for (std::size_t source = 0; source < energies_.size(); ++source) {
     const std::vector<double>& energies = energies_[source];
     sources[source].level_db = decibels(std::reduce(energies.begin(), energies.end()) / static_cast<double>(frames_));
+    if (in_turns_) {
+      sources[source].active = spans_of(timeline, static_cast<int>(source), rate_);
+      continue;
+    }
     // Active means near the source's own level, over its background, and too strong to be the others' leakage.
     const double typical = typical_energy(energies);
     const double background = std::min(4 * quantile(energies, 0.1), typical / 4);

@@ -12,10 +12,11 @@ class ActivityMeter {
  public:
   explicit ActivityMeter(const Model& model);
   void add(AudioView block);
-  /// Sets `level_db` and `active`.
-  void report(std::vector<SourceSummary>& sources) const;
+  /// Sets `level_db` and `active`. In a conversation, the timeline tells who is active.
+  void report(const Timeline& timeline, std::vector<SourceSummary>& sources) const;
 
  private:
+  bool in_turns_;
   int width_;
   int rate_;
   Index step_;

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "diagnosis/excerpt.hpp"
 #include "model/parts.hpp"
-#include "pipeline/excerpt.hpp"
 #include "unmix/summary.hpp"
 
 namespace unmix {
@@ -21,7 +21,7 @@ struct Solution {
   std::vector<int> own;        ///< Each source's channel, if the default method found the recording close-miked.
   std::vector<Image> outputs;  ///< Those of one source are together.
   FilterBank filters;          ///< From the useful channels to the outputs, or to the mask's inputs.
-  std::vector<Model::Parts::Change> changes;
+  std::vector<FilterBank> other_seatings;  ///< The same for where people have moved.
   std::optional<Mask> mask;
   Summary summary;  ///< Its mixing, settings and convergence.
 };

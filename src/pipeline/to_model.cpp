@@ -1,8 +1,11 @@
 #include "pipeline/to_model.hpp"
 
+#include "model/stages.hpp"
 #include "spectral/bin_algebra.hpp"
+#include "timeline/listening.hpp"
 
 namespace unmix {
+namespace {
 
 Model::Parts parts_for_excerpt(const Solution& solution, const Excerpt& excerpt) {
   Model::Parts parts;
@@ -11,9 +14,15 @@ Model::Parts parts_for_excerpt(const Solution& solution, const Excerpt& excerpt)
   parts.sources = static_cast<int>(solution.outputs.size()) / parts.channels_per_source;
   parts.offsets.resize(excerpt.useful);
   parts.microphones.resize(solution.outputs.size());
-  parts.filters = solution.filters;
+  parts.seatings = {solution.filters};
   parts.mask = solution.mask;
   return parts;
+}
+
+}  // namespace
+
+Audio outputs_of(const Solution& solution, const Excerpt& excerpt) {
+  return separated(excerpt.microphones(), parts_for_excerpt(solution, excerpt));
 }
 
 void reorder_sources(Solution& solution, const std::vector<int>& order) {
@@ -40,15 +49,12 @@ void reorder_sources(Solution& solution, const std::vector<int>& order) {
     }
   };
   reorder(solution.filters);
-  for (auto& change : solution.changes) reorder(change.filters);
+  for (FilterBank& filters : solution.other_seatings) reorder(filters);
 }
 
 Model::Parts parts_for_recording(const Solution& solution, const Excerpt& excerpt, const Diagnosis& diagnosis) {
   Model::Parts parts = parts_for_excerpt(solution, excerpt);
-  parts.offsets.clear();
-  for (const ChannelDiagnosis& channel : diagnosis.channels) {
-    parts.offsets.push_back(std::isfinite(channel.offset) ? static_cast<float>(channel.offset) : 0);
-  }
+  parts.offsets = offsets_of(diagnosis);
   std::ranges::transform(solution.outputs, parts.microphones.begin(),
                          [&](const Image& image) { return excerpt.channels[image.channel]; });
   const auto level_of = [&](int output) { return excerpt.levels[solution.outputs[output].channel]; };
@@ -63,8 +69,8 @@ Model::Parts parts_for_recording(const Solution& solution, const Excerpt& excerp
     }
     return result;
   };
-  parts.filters = rescaled(solution.filters);
-  for (const auto& change : solution.changes) parts.changes.push_back({change.frame, rescaled(change.filters)});
+  parts.seatings = {rescaled(solution.filters)};
+  for (const FilterBank& filters : solution.other_seatings) parts.seatings.push_back(rescaled(filters));
   if (parts.mask)
     scale_rows(parts.mask->synthesis, [&](int output, Index /*bin*/) { return static_cast<float>(level_of(output)); });
   return parts;

@@ -5,8 +5,8 @@
 
 namespace unmix {
 
-/// The solution as a model for the excerpt itself, without its changes.
-Model::Parts parts_for_excerpt(const Solution& solution, const Excerpt& excerpt);
+/// What the solution's first seating makes of an excerpt.
+Audio outputs_of(const Solution& solution, const Excerpt& excerpt);
 
 /// Source k becomes what source `order[k]` was.
 void reorder_sources(Solution& solution, const std::vector<int>& order);

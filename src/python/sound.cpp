@@ -42,6 +42,20 @@ void bind_options(nb::module_& module) {
       .def_rw("threads", &Options::threads);
 }
 
+// Each segment's frames, its sources with their places, and its untrusted microphones.
+auto segments_of(const Timeline& timeline) {
+  std::vector<std::tuple<Index, Index, std::vector<int>, std::vector<int>, std::vector<int>>> segments;
+  for (const Segment& segment : timeline) {
+    auto& [first, end, sources, places, untrusted] = segments.emplace_back();
+    std::tie(first, end, untrusted) = std::tie(segment.first, segment.end, segment.untrusted);
+    for (const Presence& presence : segment.active) {
+      sources.push_back(presence.source);
+      places.push_back(presence.place);
+    }
+  }
+  return segments;
+}
+
 void bind_separation(nb::module_& module) {
   const auto to_bytes = [](const Model& model) {
     const std::string bytes = model.to_bytes();
@@ -60,13 +74,19 @@ void bind_separation(nb::module_& module) {
 
   const auto whole = [](TableView frames, int rate, const Options& options, nb::handle progress) {
     Separation result = separate(Samples(frames, rate), watched(options, progress));
-    return std::tuple(std::move(result.sources), result.model, to_json(result.summary));
+    return std::tuple(std::move(result.sources), result.model, to_json(result.summary),
+                      segments_of(result.summary.timeline));
   };
   const auto reuse = [](const Model& model, TableView frames, int rate, const Options& options) {
     return apply(model, Samples(frames, rate).view(), watched(options));
   };
   module.def("separate", whole, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), WithoutGil());
+  const auto follow = [](const Model& model, TableView frames, int rate, const Options& options) {
+    const Samples samples(frames, rate);
+    return segments_of(find_timeline(model, MemoryRecording(samples.view()), watched(options)));
+  };
   module.def("apply", reuse, WithoutGil());
+  module.def("find_timeline", follow, WithoutGil());
 }
 
 void bind_spectra(nb::module_& module) {

@@ -80,6 +80,22 @@ Json sources_of(const JobResult& result) {
   return sources;
 }
 
+Json timeline_of(const Timeline& timeline, int rate) {
+  Json segments = Json::array();
+  for (const Segment& segment : timeline) {
+    Json& json = segments.emplace_back();
+    json["start_seconds"] = rounded(static_cast<double>(segment.first) / rate, 1000);
+    json["end_seconds"] = rounded(static_cast<double>(segment.end) / rate, 1000);
+    for (const char* list : {"sources", "places", "untrusted"}) json[list] = Json::array();
+    for (const Presence& presence : segment.active) {
+      json["sources"].push_back(presence.source + 1);
+      json["places"].push_back(presence.place + 1);
+    }
+    for (const int channel : segment.untrusted) json["untrusted"].push_back(channel + 1);
+  }
+  return segments;
+}
+
 Json settings_of(const Settings& settings) {
   Json json;
   json["stages"] = settings.stages;
@@ -107,6 +123,7 @@ void add_summary(const Summary& summary, Json& json) {
 void add_result(const JobResult& result, Json& json) {
   if (result.learned) add_summary(result.summary, json);
   json["sources"] = sources_of(result);
+  json["timeline"] = timeline_of(result.summary.timeline, result.input.rate);
   Json& extras = json["other_files"] = Json::array();
   for (const auto& file : result.extras) extras.push_back(file.string());
   json["gain_db"] = level(result.gain);

@@ -57,10 +57,12 @@ void Fft::inverse() {
   fftwf_execute_dft(plans_->inverse, as_pairs(spectrum_), as_pairs(samples_));
 }
 
-void Fft::forward_to(float* cells, Index stride) {
+void Fft::forward_to(float* cells, Index stride) { forward_to(cells, stride, tiles()); }
+
+void Fft::forward_to(float* cells, Index stride, Index count) {
   forward();
   std::fill(spectrum_.begin() + 2 * bins(), spectrum_.end(), 0.0F);
-  kernels::split_into_cells(spectrum_.data(), tiles(), stride, cells);
+  kernels::split_into_cells(spectrum_.data(), count, stride, cells);
 }
 
 void Fft::inverse_from(const float* cells, Index stride) {

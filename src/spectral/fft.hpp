@@ -27,6 +27,8 @@ class Fft {
 
   /// The same, with the spectrum in `tiles()` complex cells that lie `stride` floats apart.
   void forward_to(float* cells, Index stride);
+  /// Only the lowest `count` cells.
+  void forward_to(float* cells, Index stride, Index count);
   void inverse_from(const float* cells, Index stride);
 
  private:

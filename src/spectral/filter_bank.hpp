@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,12 @@ struct FilterBank {
     return std::span(coefficients).subspan(at(output, input), taps);
   }
   Index at(int output, int input) const { return (Index{output} * inputs + input) * taps; }
+  bool listens_to(int input) const {
+    for (int output = 0; output < outputs; ++output) {
+      if (std::ranges::any_of(filter(output, input), [](float tap) { return tap != 0; })) return true;
+    }
+    return false;
+  }
 
   int outputs = 0;
   int inputs = 0;

@@ -12,7 +12,7 @@ from unmix._core import version as __version__
 from unmix._files import read, separate_files, write
 from unmix._live import LiveSeparator
 from unmix._score import Scores, score
-from unmix._separate import Model, Options, Separation, separate
+from unmix._separate import Model, Options, Segment, Separation, separate
 from unmix._spectra import auxiva, fastmnmf, ilrma
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ __all__ = [
     "NonlinearPCA",
     "Options",
     "Scores",
+    "Segment",
     "Separation",
     "__version__",
     "auxiva",

@@ -57,6 +57,20 @@ def core_options(options: Options) -> _core.Options:
     return filled(result, **fields)
 
 
+@dataclass(frozen=True)
+class Segment:
+    """The frames from `first` to before `end`, in which nothing changes. Everything is counted from 0."""
+
+    first: int
+    end: int
+    sources: list[int]
+    """In a conversation, those who talk. Otherwise every source."""
+    places: list[int]
+    """For each of those, which of its own places it sounds from."""
+    untrusted: list[int]
+    """The microphones that are muted or knocked."""
+
+
 class Model:
     """What `separate` learned: all that is needed to separate more audio from the same microphones."""
 
@@ -79,6 +93,12 @@ class Model:
         """Frames x channels in, frames x sources out. A `rate` that is not the model's is an error."""
         rate = self.rate if rate is None else as_rate(rate)
         return _core.apply(self._model, as_frames(samples), rate, core_options({"threads": threads}))
+
+    def timeline(self, samples: ArrayLike, rate: float | None = None, *, threads: int | None = None) -> list[Segment]:
+        """Which of the model's sources sound when in `samples`, and from where."""
+        rate = self.rate if rate is None else as_rate(rate)
+        found = _core.find_timeline(self._model, as_frames(samples), rate, core_options({"threads": threads}))
+        return [Segment(*segment) for segment in found]
 
     def save(self, path: PathLike) -> None:
         """Writes the file that `unmix apply` reads."""
@@ -105,6 +125,7 @@ class Separation:
     sources: Samples
     model: Model
     summary: dict[str, Any]
+    timeline: list[Segment]
 
 
 def separate(samples: ArrayLike, rate: float, **options: Unpack[Options]) -> Separation:
@@ -112,10 +133,10 @@ def separate(samples: ArrayLike, rate: float, **options: Unpack[Options]) -> Sep
 
     Raises `Error` on bad input, and warns if the separation seems to have failed.
     """
-    sources, model, text = _core.separate(
+    sources, model, text, timeline = _core.separate(
         as_frames(samples), as_rate(rate), core_options(options), options.get("progress")
     )
     summary = json.loads(text)
     if summary["verdict"] == "failed":
         warnings.warn(f"the separation failed: {summary['reason']} {summary['advice']}", stacklevel=2)
-    return Separation(sources, Model(model), summary)
+    return Separation(sources, Model(model), summary, [Segment(*segment) for segment in timeline])

@@ -1,14 +1,14 @@
-#include "job/stand_ins.hpp"
+#include "render/reduced_array.hpp"
 
 #include <algorithm>
 
 #include "bins/noise_floor.hpp"
 #include "bins/whitening.hpp"
-#include "core/parallel.hpp"
+#include "core/as_vector.hpp"
 #include "mask/angular_mixture.hpp"
-#include "model/applier.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
+#include "timeline/segments.hpp"
 
 namespace unmix {
 namespace {
@@ -18,7 +18,7 @@ Stft frames_for(AudioView audio) { return Stft::lasting(std::min(0.5, audio.seco
 
 // Each microphone goes to the first output that has its sound. If none has, the first output takes what there is.
 FilterBank passing(const Model::Parts& parts, const std::vector<int>& running) {
-  FilterBank filters(static_cast<int>(parts.microphones.size()), parts.filters.inputs, 1, 0);
+  FilterBank filters(parts.outputs(), parts.seatings[0].inputs, 1, 0);
   for (const int microphone : running) {
     const auto output = static_cast<int>(std::ranges::find(parts.microphones, microphone) - parts.microphones.begin());
     if (output < filters.outputs) filters.filter(output, microphone)[0] = 1;
@@ -27,20 +27,15 @@ FilterBank passing(const Model::Parts& parts, const std::vector<int>& running) {
   return filters;
 }
 
-Audio outputs_in(const std::vector<Piece>& pieces, const Model& model, const Recording& recording) {
-  Index frames = 0;
-  for (const Piece& piece : pieces) frames += piece.frames;
-  Applier applier(model, recording);
-  Audio outputs = Audio::uninitialised(applier.outputs(), frames, recording.rate());
-  Index done = 0;
-  for (const Piece& piece : pieces) {
-    applier.prepare(piece.first, piece.first + piece.frames);
-    parallel_ranges(piece.frames, applier.stretch(), [&](Index first, Index end) {
-      applier.fill(piece.first + first, outputs.slice(done + first, end - first));
-    });
-    done += piece.frames;
+// The excerpt in the recording's own channels, at their levels.
+Audio as_recorded(const Excerpt& excerpt, const std::vector<float>& offsets) {
+  Audio audio(static_cast<int>(offsets.size()), excerpt.audio.frames(), excerpt.audio.rate());
+  for (int row = 0; row < excerpt.useful; ++row) {
+    const int channel = excerpt.channels[row];
+    as_vector(audio[channel]) =
+        as_vector(excerpt.audio[row]).array() * static_cast<float>(excerpt.levels[row]) + offsets[channel];
   }
-  return outputs;
+  return audio;
 }
 
 // The fourth power of each source's share of the outputs, each of which counts relative to its microphone's level.
@@ -70,34 +65,43 @@ Field dominance_in(AudioView outputs, const Model::Parts& parts, const Diagnosis
 
 }  // namespace
 
-Model StandIns::model_for(const std::vector<int>& running) {
-  Model::Parts parts = whole_.parts();
-  parts.changes.clear();
-  parts.mask.reset();
-  if (running.size() == 1 || parts.linear) {
-    parts.filters = passing(parts, running);
-    return Model(std::move(parts));
+ReducedArray::ReducedArray(const Model::Parts& parts, int seating, const Recording& recording,
+                           const Diagnosis& diagnosis, Piece within)
+    : parts_(parts),
+      seating_(seating),
+      recording_(recording),
+      diagnosis_{diagnosis.channels, {}, {}, ""},
+      within_(within) {
+  for (int channel = 0; channel < recording.channels(); ++channel) {
+    if (parts.listens_to(channel) && diagnosis.channels[channel].rms > 0) diagnosis_.useful.push_back(channel);
   }
-  if (excerpt_.channels.empty()) watch();
-  parts.filters = FilterBank(static_cast<int>(running.size()), whole_.channels(), 1, 0);
-  for (int k = 0; k < parts.filters.outputs; ++k) {
-    parts.filters.filter(k, running[k])[0] = static_cast<float>(1 / diagnosis_.channels[running[k]].rms);
-  }
-  parts.mask = mask_for(running);
-  return Model(std::move(parts));
+  diagnosis_.faults = faults_on(diagnosis_.useful, diagnosis.faults, recording);
 }
 
-void StandIns::watch() {
-  const std::vector<Piece> pieces = varied_pieces(recording_, diagnosis_, {0, recording_.frames()});
-  dominance_ = dominance_in(outputs_in(pieces, whole_, recording_), whole_.parts(), diagnosis_);
+SharedRecording ReducedArray::without(const std::vector<int>& untrusted) {
+  std::vector<int> running = diagnosis_.useful;
+  std::erase_if(running, [&](int channel) { return std::ranges::count(untrusted, channel) > 0; });
+  if (running.size() == 1 || parts_.linear) return filtered(recording_, parts_.offsets, passing(parts_, running));
+  if (excerpt_.channels.empty()) watch();
+  if (!masks_.contains(running)) masks_[running] = std::make_shared<Mask>(mask_for(running));
+  std::vector<float> gains(running.size());
+  std::ranges::transform(running, gains.begin(),
+                         [&](int channel) { return static_cast<float>(1 / diagnosis_.channels[channel].rms); });
+  return masked(filtered(recording_, parts_.offsets, selection(recording_.channels(), running, gains)),
+                masks_[running]);
+}
+
+void ReducedArray::watch() {
+  const std::vector<Piece> pieces = varied_pieces(recording_, diagnosis_, within_);
   const auto is_useful = [&](int microphone) { return std::ranges::count(diagnosis_.useful, microphone) != 0; };
-  const bool needs_others = !std::ranges::all_of(whole_.parts().microphones, is_useful);
+  const bool needs_others = !std::ranges::all_of(parts_.microphones, is_useful);
   excerpt_ =
       join_pieces(recording_, diagnosis_, {needs_others ? Reference::Kind::all : Reference::Kind::own}, pieces, false);
+  dominance_ = dominance_in(separated(as_recorded(excerpt_, parts_.offsets), parts_, seating_), parts_, diagnosis_);
   excerpt_.audio = with_noise_floor(std::move(excerpt_.audio));
 }
 
-std::vector<int> StandIns::rows_of(const std::vector<int>& microphones) const {
+std::vector<int> ReducedArray::rows_of(const std::vector<int>& microphones) const {
   std::vector<int> rows(microphones.size());
   std::ranges::transform(microphones, rows.begin(), [&](int microphone) {
     return static_cast<int>(std::ranges::find(excerpt_.channels, microphone) - excerpt_.channels.begin());
@@ -105,12 +109,11 @@ std::vector<int> StandIns::rows_of(const std::vector<int>& microphones) const {
   return rows;
 }
 
-Mask StandIns::mask_for(const std::vector<int>& running) const {
-  const Model::Parts& parts = whole_.parts();
+Mask ReducedArray::mask_for(const std::vector<int>& running) const {
   const Spectra spectra = frames_for(excerpt_.audio).analyse(excerpt_.audio);
   Spectra white = chosen_rows(spectra, rows_of(running));
   Mask mask;
-  mask.sources = parts.sources;
+  mask.sources = parts_.sources;
   mask.analysis =
       principal_components(covariance(white, white), std::min(white.rows(), std::max(4, mask.sources))).whiten;
   white = product(mask.analysis, white);
@@ -121,12 +124,12 @@ Mask StandIns::mask_for(const std::vector<int>& running) const {
   mixture.update_covariances();
   mask.model = SpatialSources{std::move(mixture.covariances)};
 
-  const std::vector<int> heard_at = rows_of(parts.microphones);
+  const std::vector<int> heard_at = rows_of(parts_.microphones);
   mask.synthesis = chosen_rows(regression(spectra, white), heard_at);
   scale_rows(mask.synthesis,
              [&](int output, Index /*bin*/) { return static_cast<float>(excerpt_.levels[heard_at[output]]); });
   for (int source = 0; source < mask.sources; ++source)
-    mask.source_of.insert(mask.source_of.end(), parts.channels_per_source, source);
+    mask.source_of.insert(mask.source_of.end(), parts_.channels_per_source, source);
   return mask;
 }
 

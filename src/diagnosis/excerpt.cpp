@@ -1,4 +1,4 @@
-#include "pipeline/excerpt.hpp"
+#include "diagnosis/excerpt.hpp"
 
 #include <numeric>
 #include <utility>

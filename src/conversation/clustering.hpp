@@ -1,0 +1,30 @@
+#pragma once
+
+#include "conversation/signatures.hpp"
+#include "unmix/options.hpp"
+
+namespace unmix {
+
+/// Blocks whose sound comes from one place.
+struct Cluster {
+  Eigen::VectorXf sum;        ///< Of their signatures.
+  std::vector<Index> blocks;  ///< In order.
+  double weakest_link = 1;    ///< The lowest `likeness` at which two large parts of it were joined.
+
+  /// The stretches that it holds without a break of more than a block.
+  std::vector<FrameRange> runs() const;
+  Index longest_run() const;
+};
+
+/// The cosine between two clusters' true signatures, as if there were no scatter among their blocks.
+double likeness(const Cluster& a, const Cluster& b);
+
+/// Scans the recording a minute at a time: all of it, or `most_minutes` from all over. One place may still be in
+/// several of these clusters.
+std::vector<Cluster> scan_for_places(const Array& array, const BinMatrices& room, const Progress& progress,
+                                     Index most_minutes = Index{1} << 30);
+
+/// Joins the most alike until no two are more alike than `least`.
+void join_alike(std::vector<Cluster>& clusters, double least);
+
+}  // namespace unmix

@@ -1,0 +1,201 @@
+#include "conversation/diarization.hpp"
+
+#include <bit>
+#include <map>
+#include <numeric>
+
+#include "conversation/spatial_model.hpp"
+#include "core/parallel.hpp"
+#include "kernels/guided.hpp"
+#include "spectral/bin_algebra.hpp"
+
+namespace unmix {
+namespace {
+
+using Eigen::ArrayXXf;
+using Flags = Diarization::Flags;
+
+constexpr Index window_frames = 384;
+constexpr Index windows_at_once = 8;
+
+// The places, the noises that come and go, and last any other sound: echo and strangers.
+struct Classes {
+  Classes(const Conversation& conversation, MicrophoneSet untrusted) {
+    std::vector<const BinMatrices*> covariances;
+    for (const Place& place : conversation.places) covariances.push_back(&place.onsets);
+    for (const BinMatrices& other : conversation.background.others) covariances.push_back(&other);
+    covariances.push_back(&conversation.background.room);
+    SpatialModel model(covariances, untrusted);
+    std::vector<int> all(covariances.size());
+    std::iota(all.begin(), all.end(), 0);
+    precisions = model.stacked(&SpatialModel::Source::precision, all);
+    whiten = std::move(model.whiten);
+  }
+  int count() const { return precisions.rows() / whiten.rows(); }
+
+  BinMatrices whiten;
+  BinMatrices precisions;
+};
+
+// An angular mixture whose weights depend on the frame alone. Returns the share of each frame's bins in which each
+// class has an onset.
+ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
+  const Index frames = seen.spectra.columns();
+  const Spectra white = product(classes.whiten, seen.spectra);
+  const Field onsets = seen.onsets();
+  ArrayXXf shares = ArrayXXf::Ones(classes.count(), frames);
+  Field likelihoods(classes.count(), white.bins(), frames);
+  Field sums(classes.count(), tile_bins, frames);
+  for (Index tile = 1; tile < white.tiles(); ++tile) {
+    kernels::angular_posteriors(classes.precisions.tile(tile), white.tile(tile), shares.data(), likelihoods.tile(tile),
+                                sums.tile(0));
+  }
+  for (int round = 0; round < 4; ++round) {
+    ArrayXXf priors = shares + 1e-4F;
+    priors.leftCols(frames - 1) += shares.rightCols(frames - 1) / 2;
+    priors.rightCols(frames - 1) += shares.leftCols(frames - 1) / 2;
+    // Two microphones leave most points in doubt. This power does in four rounds what plain EM does in dozens.
+    priors.rowwise() /= priors.colwise().sum().eval();
+    priors = priors * priors.sqrt() + 1e-3F;
+    as_array(sums) = 0;
+    for (Index tile = 1; tile < white.tiles(); ++tile)
+      kernels::add_posteriors(likelihoods.tile(tile), priors.data(), onsets.at(0, tile), sums.tile(0));
+    for (int k = 0; k < classes.count(); ++k)
+      shares.row(k) = tile_of(sums, k, 0).colwise().sum() / static_cast<float>(white.bins() - tile_bins);
+  }
+  return shares;
+}
+
+// One microphone cannot tell places apart, so there the speech goes to those who spoke just before and after.
+void bridge(ArrayXXf& shares, Index places, FrameRange blind) {
+  constexpr Index context = 16;
+  const Index before = std::min(context, blind.first);
+  const Index after = std::min(context, shares.cols() - blind.end());
+  Eigen::ArrayXf around = shares.middleCols(blind.first - before, before).rowwise().sum() +
+                          shares.middleCols(blind.end(), after).rowwise().sum();
+  around[0] += 1e-3F;
+  around.tail(around.size() - places) = 0;
+  for (Index t = blind.first; t < blind.end(); ++t) shares.col(t) = around / around.sum() * shares.col(t).sum();
+}
+
+ArrayXXf moving_mean(const ArrayXXf& values, Index reach) {
+  ArrayXXf mean(values.rows(), values.cols());
+  for (Index t = 0; t < values.cols(); ++t) {
+    const Index first = std::max<Index>(0, t - reach);
+    mean.col(t) = values.middleCols(first, std::min(values.cols(), t + reach + 1) - first).rowwise().mean();
+  }
+  return mean;
+}
+
+// Closes the pauses within a turn, and then drops what is too short to be a word.
+void tidy(Flags& flags) {
+  constexpr Index longest_pause = 20;
+  constexpr Index shortest_turn = 7;
+  for (Index row = 0; row < flags.rows(); ++row) {
+    const std::vector<FrameRange> runs = runs_of(flags, row);
+    for (std::size_t i = 1; i < runs.size(); ++i) {
+      const Index pause = runs[i].first - runs[i - 1].end();
+      if (pause <= longest_pause) flags.row(row).segment(runs[i - 1].end(), pause) = true;
+    }
+    for (const FrameRange& run : runs_of(flags, row)) {
+      if (run.count < shortest_turn) flags.row(row).segment(run.first, run.count) = false;
+    }
+  }
+}
+
+void find_turns(const ArrayXXf& shares, Index places, int microphones, Diarization& found) {
+  constexpr float against_strongest = 0.05F;
+  constexpr float speech = 0.05F;
+  // With more microphones, fewer points go astray.
+  const float audible = speech / static_cast<float>(std::min(microphones, 4));
+  const ArrayXXf smooth = moving_mean(shares, 3);
+  found.active.resize(places, shares.cols());
+  found.strange.resize(1, shares.cols());
+  for (Index t = 0; t < shares.cols(); ++t) {
+    const auto heard = smooth.col(t).head(places);
+    Index likeliest = 0;
+    heard.maxCoeff(&likeliest);
+    const float unknown = smooth(smooth.rows() - 1, t);
+    found.strange(t) = unknown > std::max(speech, smooth.col(t).sum() / 2);
+    found.active.col(t) = heard > std::max(audible, against_strongest * smooth.col(t).maxCoeff());
+    if (heard.sum() + unknown > std::max(speech, smooth.col(t).sum() / 2)) found.active(likeliest, t) = true;
+  }
+  tidy(found.active);
+  tidy(found.strange);
+}
+
+}  // namespace
+
+double Diarization::strange_share() const {
+  return static_cast<double>(strange.count()) / static_cast<double>(std::max<Index>(1, active.colwise().any().count()));
+}
+
+std::vector<FrameRange> Diarization::alone(Index place, const Array& array) const {
+  constexpr Index lead = 2;
+  constexpr Index echo = 6;
+  constexpr Index shortest = 12;
+  Flags flags = Flags::Constant(1, active.cols(), false);
+  const auto mark = [&](Index row, bool to) {
+    for (const FrameRange& run : runs_of(active, row)) {
+      const Index first = std::max<Index>(0, run.first - lead);
+      flags.middleCols(first, std::min(flags.cols(), run.end() + echo) - first) = to;
+    }
+  };
+  mark(place, true);
+  for (Index other = 0; other < active.rows(); ++other) {
+    if (other != place) mark(other, false);
+  }
+  const std::vector<MicrophoneSet> untrusted = array.untrusted({0, flags.cols()});
+  for (Index t = 0; t < flags.cols(); ++t) flags(t) = flags(t) && untrusted[t] == 0;
+  std::vector<FrameRange> runs = runs_of(flags);
+  std::erase_if(runs, [](FrameRange run) { return run.count < shortest; });
+  return runs;
+}
+
+std::vector<FrameRange> runs_of(const Flags& flags, Index row) {
+  std::vector<FrameRange> runs;
+  for (Index t = 0; t < flags.cols(); ++t) {
+    if (!flags(row, t)) continue;
+    if (runs.empty() || runs.back().end() < t) runs.push_back({t, 0});
+    ++runs.back().count;
+  }
+  return runs;
+}
+
+Diarization diarize(const Array& array, const Conversation& conversation, const Progress& progress) {
+  const Index frames = array.frames();
+  const Index places = std::ssize(conversation.places);
+  const Classes whole(conversation, 0);
+  ArrayXXf shares(whole.count(), frames);
+  ArrayXXf energy = ArrayXXf::Zero(1, frames);
+  Flags blind(1, frames);
+  const Index windows = ceil_div(frames, window_frames);
+  const auto listen = [&](Index window) {
+    const Index first = frames * window / windows;
+    const Observation seen(array, {first, frames * (window + 1) / windows - first}, array.framing.speech_bins());
+    std::map<MicrophoneSet, ArrayXXf> by_faults;
+    for (Index t = 0; t < std::ssize(seen.untrusted); ++t) {
+      const MicrophoneSet untrusted = array.left_out(seen.untrusted[t]);
+      blind(first + t) = array.size() - std::popcount(untrusted) == 1;
+      if (!by_faults.contains(untrusted))
+        by_faults[untrusted] = untrusted == 0 ? shares_in(seen, whole) : shares_in(seen, {conversation, untrusted});
+      shares.col(first + t) = by_faults[untrusted].col(t);
+      for (Index tile = 0; tile < seen.spectra.tiles(); ++tile)
+        energy(first + t) +=
+            tile_of(seen.spectra, std::countr_one(untrusted), tile).middleCols<2>(2 * t).square().sum();
+    }
+  };
+  for (Index first = 0; first < windows; first += windows_at_once) {
+    if (progress) progress("following turns", static_cast<double>(first) / static_cast<double>(windows));
+    parallel_for(std::min(windows_at_once, windows - first), [&](Index i) { listen(first + i); });
+  }
+  for (const FrameRange& run : runs_of(blind)) bridge(shares, places, run);
+
+  Diarization found;
+  find_turns(shares, places, array.size(), found);
+  found.energy = (shares.topRows(places) + 1e-6F) * found.active.cast<float>();
+  found.energy.rowwise() *= (energy.row(0) / (found.energy.colwise().sum() + 1e-20F)).eval();
+  return found;
+}
+
+}  // namespace unmix

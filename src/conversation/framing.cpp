@@ -1,0 +1,55 @@
+#include "conversation/framing.hpp"
+
+#include "core/parallel.hpp"
+
+namespace unmix {
+namespace {
+
+constexpr Index low_size = 512;
+
+}  // namespace
+
+Framing::Framing(int rate)
+    : brief_(Stft::lasting(0.064, rate, 2)),
+      low_(std::min(low_size, brief_.size()), 2),
+      lasting_(4 * hops_in_long_hop * low_.hop(), 4) {}
+
+Index Framing::speech_bins() const { return std::min<Index>(384, brief_.bins() - 1); }
+
+// Cutting off the higher bins blurs the last tile before them.
+Index Framing::low_bins() const { return low_.bins() - 1 - tile_bins; }
+
+Spectra Framing::analyse(const Recording& recording, FrameRange range, Index bins) const {
+  constexpr Index in_cache = 32;
+  Spectra spectra(recording.channels(), bins, range.count);
+  parallel_ranges(range.count, in_cache, [&](Index first, Index end) {
+    const Audio audio = recording.excerpt((range.first + first - 1) * brief_.hop(), (end - first + 1) * brief_.hop());
+    Fft fft(brief_.size());
+    for (int channel = 0; channel < audio.channels(); ++channel) {
+      for (Index frame = first; frame < end; ++frame) {
+        brief_.load_frame(audio[channel], frame - first + 1, fft);
+        fft.forward_to(spectra.at(channel, 0, frame), spectra.tile_stride(), spectra.tiles());
+      }
+    }
+  });
+  return spectra;
+}
+
+Audio Framing::low_band(const Spectra& spectra) const {
+  Audio low = Audio::uninitialised(spectra.rows(), (spectra.columns() - 1) * low_.hop(), 1);
+  low_.synthesise(spectra, low);
+  return low;
+}
+
+void Framing::set_low_band(AudioView low, Spectra& spectra) const {
+  parallel_for(low.channels(), [&](Index index) {
+    const int channel = static_cast<int>(index);
+    Fft fft(low_.size());
+    for (Index frame = 0; frame < spectra.columns(); ++frame) {
+      low_.load_frame(low[channel], frame, fft);
+      fft.forward_to(spectra.at(channel, 0, frame), spectra.tile_stride(), low_bins() / tile_bins);
+    }
+  });
+}
+
+}  // namespace unmix

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "spectral/stft.hpp"
+#include "unmix/recording.hpp"
+
+namespace unmix {
+
+/// Some of a recording's short frames. Frame t is centred on sample t times the hop.
+struct FrameRange {
+  Index first = 0;
+  Index count = 0;
+  Index end() const { return first + count; }
+};
+
+/// The two time scales of a conversation. Short frames, of 64 ms, are quick enough to follow turns. Long frames, of
+/// 0.77 s, hold a room's whole echo, so that a matrix in each of their bins is a bank of long filters. They are used on
+/// the low band alone, where most of the energy is and heads are small beside the waves.
+class Framing {
+ public:
+  static constexpr Index hops_in_long_hop = 6;
+
+  explicit Framing(int rate);
+
+  const Stft& brief() const { return brief_; }
+  /// For the low band as audio.
+  const Stft& lasting() const { return lasting_; }
+  Index frames_in(const Recording& recording) const { return ceil_div(recording.frames(), brief_.hop()) + 1; }
+  /// The short frames' bins up to 6 kHz, and those of the low band: whole tiles.
+  Index speech_bins() const;
+  Index low_bins() const;
+
+  /// The first `bins` of some short frames.
+  Spectra analyse(const Recording& recording, FrameRange range, Index bins) const;
+  /// The low band of short frames, as audio at a lower rate that starts at the first one's centre.
+  Audio low_band(const Spectra& spectra) const;
+  /// The other way: replaces the low band of `spectra`.
+  void set_low_band(AudioView low, Spectra& spectra) const;
+
+ private:
+  Stft brief_;
+  Stft low_;  // The short frames at the low band's rate.
+  Stft lasting_;
+};
+
+}  // namespace unmix

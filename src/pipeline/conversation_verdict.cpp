@@ -1,0 +1,96 @@
+#include "pipeline/conversation_verdict.hpp"
+
+#include <fmt/core.h>
+
+#include "conversation/judges.hpp"
+
+namespace unmix {
+namespace {
+
+using namespace conversation_judges;
+
+constexpr double least_gain_db = 3;
+
+double noise_in_a_frame(const Conversation& conversation) {
+  double sum = 0;
+  for (Index bin = 0; bin < conversation.background.room.bins(); ++bin)
+    sum += conversation.background.noise.get(0, bin).real();
+  return sum;
+}
+
+double likely_gain_db(const Opposition& against, std::size_t microphones) {
+  const double overlap_left = microphones == 2 ? overlap_left_in_stereo : overlap_left_in_array;
+  const double error = overlap_left * against.overlap + noise_left * against.noise + own_lost * against.own;
+  return decibels(against.everything_else / (error + 1e-30));
+}
+
+// Why the count may be wrong, or nothing. Outputs are numbered as their files are.
+std::string doubt_about_count(const Heard& heard, bool told) {
+  const std::vector<Cluster>& places = heard.places.voices;
+  const auto runs = runs_of(heard.diarization.strange);
+  const bool stranger = std::ranges::any_of(runs, [](FrameRange run) { return run.count > 4 * block_frames; });
+  if (heard.places.has_stray || stranger) return "Someone may have spoken too little to get a file of their own.";
+  for (std::size_t a = 0; a < places.size(); ++a) {
+    const int source = heard.owners.talkers[a] + 1;
+    if (!told && places[a].weakest_link < one_place + doubt)
+      return fmt::format("Source {} may hold two people.", source);
+    for (std::size_t b = 0; b < a; ++b) {
+      const int other = heard.owners.talkers[b] + 1;
+      if (other == source && heard.owners.forced) return fmt::format("Source {} seems to hold two people.", source);
+      if (other != source && likeness(places[a], places[b]) > one_place - doubt) {
+        return fmt::format("Sources {} and {} come from much the same place, and may be one person.",
+                           std::min(source, other), std::max(source, other));
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<Opposition> opposition_in(const Heard& heard, const Conversation& conversation) {
+  const Eigen::ArrayXXf& energy = heard.diarization.energy;
+  const double noise = noise_in_a_frame(conversation);
+  std::vector<Opposition> talkers(heard.owners.count());
+  Eigen::ArrayXd own(heard.owners.count());
+  for (Index t = 0; t < energy.cols(); ++t) {
+    own = 0;
+    for (Index k = 0; k < energy.rows(); ++k) own[heard.owners.talkers[k]] += energy(k, t);
+    // The noise is a part of what was heard.
+    own *= std::max(0.05, 1 - noise / (own.sum() + 1e-30));
+    for (int k = 0; k < own.size(); ++k) {
+      talkers[k].own += own[k];
+      talkers[k].everything_else += own.sum() - own[k] + noise;
+      talkers[k].overlap += own[k] > 0 ? own.sum() - own[k] : 0;
+      talkers[k].noise += own[k] > 0 ? noise : 0;
+    }
+  }
+  return talkers;
+}
+
+double noise_share(const Heard& heard, const Conversation& conversation) {
+  const Opposition first = opposition_in(heard, conversation)[0];
+  return noise_in_a_frame(conversation) * static_cast<double>(heard.diarization.energy.cols()) /
+         (first.own + first.everything_else + 1e-30);
+}
+
+Assessment assess_conversation(const Heard& heard, const Conversation& conversation, const Options& options) {
+  if (heard.owners.count() == 1) {
+    return {Verdict::doubtful, "There is one source, so nothing was separated from it but background.",
+            "If there are more, give their number with -n."};
+  }
+  if (const std::string reason = doubt_about_count(heard, options.sources > 0); !reason.empty()) {
+    return {Verdict::doubtful, reason,
+            options.sources > 0 ? "Check the number given to -n, or leave it out."
+                                : "If you know how many people spoke, give that with -n."};
+  }
+  const std::vector<Opposition> talkers = opposition_in(heard, conversation);
+  for (std::size_t k = 0; k < talkers.size(); ++k) {
+    if (likely_gain_db(talkers[k], conversation.microphones.size()) - shortfall_db >= least_gain_db) continue;
+    return {Verdict::doubtful, fmt::format("Source {} may be little cleaner than the microphone.", k + 1),
+            "Bring the microphones nearer, or use more of them."};
+  }
+  return {Verdict::separated, "Each talker has a place and turns of their own.", ""};
+}
+
+}  // namespace unmix

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pipeline/hear_conversation.hpp"
+#include "unmix/summary.hpp"
+
+namespace unmix {
+
+/// What one talker is up against at the first microphone, as energies in the band of speech.
+struct Opposition {
+  double own = 0;
+  double everything_else = 0;  ///< In the whole recording.
+  double overlap = 0;          ///< The other talkers, during this one's turns.
+  double noise = 0;            ///< During those turns.
+};
+
+/// One for each talker.
+std::vector<Opposition> opposition_in(const Heard& heard, const Conversation& conversation);
+
+/// The share of the first microphone's energy that is steady noise.
+double noise_share(const Heard& heard, const Conversation& conversation);
+
+/// Judges the count and each talker's output, without ground truth.
+Assessment assess_conversation(const Heard& heard, const Conversation& conversation, const Options& options);
+
+}  // namespace unmix

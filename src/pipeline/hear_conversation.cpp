@@ -1,0 +1,103 @@
+#include "pipeline/hear_conversation.hpp"
+
+#include "conversation/covariances.hpp"
+#include "conversation/judges.hpp"
+#include "core/parallel.hpp"
+#include "room/count.hpp"
+
+namespace unmix {
+namespace {
+
+void learn_places(const Array& array, const Places& places, Conversation& conversation) {
+  conversation.places.assign(places.voices.size(), {});
+  conversation.background.others.clear();
+  parallel_for(std::ssize(places.voices),
+               [&](Index k) { conversation.places[k].onsets = learn_onsets(array, places.voices[k].runs()); });
+  for (const Cluster& noise : places.noises)
+    conversation.background.others.push_back(learn_onsets(array, noise.runs()));
+}
+
+// Places by microphones, in dB. Only up to 2 kHz, where a head or a recorder's body casts little shadow.
+Eigen::ArrayXXd levels_of(const std::vector<Place>& places) {
+  return Eigen::ArrayXXd::NullaryExpr(std::ssize(places), places[0].onsets.rows(), [&](Index k, Index m) {
+    double sum = 0;
+    const Index bins = std::min<Index>(128, places[k].onsets.bins());
+    for (Index bin = tile_bins; bin < bins; ++bin)
+      sum += decibels(places[k].onsets.get(static_cast<int>(m), bin, m).real());
+    return sum / static_cast<double>(bins - tile_bins);
+  });
+}
+
+// Whether each place is much nearer to one microphone. Someone who leans over theirs may have several places. Between
+// two places with different microphones the mean of their leads counts, which does not depend on the gains.
+bool are_tracks(const std::vector<Place>& places) {
+  constexpr double mean_lead_db = 6;
+  constexpr double least_lead_db = 3;
+  constexpr double unmistakable_db = 12;  // The others may be near microphones that are not listened to.
+  const Eigen::ArrayXXd levels = levels_of(places);
+  std::vector<Index> nearest(places.size());
+  std::vector<double> leads;
+  for (Index a = 0; a < levels.rows(); ++a) {
+    levels.row(a).maxCoeff(&nearest[a]);
+    for (Index b = 0; b < a; ++b) {
+      const Index m = nearest[a];
+      const Index n = nearest[b];
+      if (m != n) leads.push_back((levels(a, m) - levels(a, n) + levels(b, n) - levels(b, m)) / 2);
+    }
+  }
+  const auto all = Eigen::ArrayXd::Map(leads.data(), std::ssize(leads));
+  return !leads.empty() &&
+         ((all.minCoeff() > least_lead_db && all.mean() > mean_lead_db) || all.maxCoeff() > unmistakable_db);
+}
+
+// With a number to find, places are told apart more finely until there are enough.
+Places places_among(const Array& array, const std::vector<Cluster>& clusters, int wanted) {
+  Places places = choose_places(array, clusters, conversation_judges::one_place);
+  for (const double finer : {0.1, 0.2}) {
+    if (std::ssize(places.voices) < wanted)
+      places = choose_places(array, clusters, conversation_judges::one_place + finer);
+  }
+  return places;
+}
+
+// People who all talk at once can seem to be one place until they move, and then another.
+bool take_turns(const Array& array, const Diarization& diarization, std::uint64_t seed) {
+  constexpr Index places_to_check = 3;
+  const auto talking = diarization.active.colwise().count().eval();
+  if (2 * (talking > 1).count() > (talking > 0).count()) return false;
+  std::vector<std::pair<Index, Index>> by_time;
+  for (Index k = 0; k < diarization.active.rows(); ++k) by_time.emplace_back(diarization.active.row(k).count(), k);
+  std::ranges::sort(by_time, std::greater());
+  Eigen::ArrayXd votes(std::min(places_to_check, std::ssize(by_time)));
+  parallel_for(votes.size(), [&](Index i) {
+    const Audio alone = sampled_audio(array, diarization.alone(by_time[i].second, array), 8);
+    const double odds =
+        alone.seconds() < 1 ? 1 : odds_of_count(alone.channel(0, std::min(alone.channels(), 4)), 2, seed);
+    votes[i] = static_cast<double>(by_time[i].first) * std::tanh(odds / 3);
+  });
+  return votes.sum() < 0;
+}
+
+}  // namespace
+
+std::optional<Heard> hear_conversation(const Array& array, Conversation& conversation, bool may_be_tracks,
+                                       const Options& options) {
+  const BinMatrices& room = conversation.background.room = learn_room(array);
+  Heard heard;
+  const auto find_places = [&](Index minutes) {
+    heard.places = places_among(array, scan_for_places(array, room, options.progress, minutes), options.sources);
+    learn_places(array, heard.places, conversation);
+    return may_be_tracks && conversation.places.size() > 1 && are_tracks(conversation.places);
+  };
+  // Two minutes are enough to tell tracks by, and spare a podcast the whole scan.
+  if (may_be_tracks && array.audio->seconds() > 600 && find_places(2)) return {};
+  if (find_places(array.frames()) || std::ssize(conversation.places) < std::max(2, options.sources)) return {};
+
+  heard.diarization = diarize(array, conversation, options.progress);
+  if (!take_turns(array, heard.diarization, options.seed)) return {};
+  heard.owners = owners_of(array, heard.places, heard.diarization, options.sources);
+  conversation.background.noise = learn_noise(array);
+  return heard;
+}
+
+}  // namespace unmix

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "unmix/separate.hpp"
+
+namespace unmix {
+
+/// `learn`, for a recording that has been examined. Only the useful channels count, and their faults are left out.
+Learned learn_examined(const Recording& recording, const Diagnosis& diagnosis, const Options& options);
+
+}  // namespace unmix

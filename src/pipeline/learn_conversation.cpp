@@ -1,0 +1,135 @@
+#include "pipeline/learn_conversation.hpp"
+
+#include <numeric>
+
+#include "conversation/covariances.hpp"
+#include "core/as_vector.hpp"
+#include "model/stages.hpp"
+#include "pipeline/conversation_verdict.hpp"
+#include "pipeline/solution.hpp"
+#include "room/late_echo.hpp"
+#include "timeline/find_timeline.hpp"
+#include "timeline/listening.hpp"
+
+namespace unmix {
+namespace {
+
+constexpr double shortest_conversation_seconds = 6;
+
+int row_of(const Excerpt& excerpt, int channel) {
+  return static_cast<int>(std::ranges::find(excerpt.channels, channel) - excerpt.channels.begin());
+}
+
+void put_loudest_first(Heard& heard, Conversation& conversation) {
+  const std::vector<Opposition> talkers = opposition_in(heard, conversation);
+  std::vector<int> order(talkers.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int k) { return -talkers[k].own; });
+  for (std::size_t k = 0; k < conversation.places.size(); ++k) {
+    int& talker = heard.owners.talkers[k];
+    talker = conversation.places[k].talker = static_cast<int>(std::ranges::find(order, talker) - order.begin());
+  }
+}
+
+// The recording's channel for each output.
+std::vector<int> references_for(const Conversation& conversation, int talkers, const Excerpt& excerpt,
+                                const Reference& reference) {
+  Eigen::MatrixXd powers = Eigen::MatrixXd::Zero(talkers, excerpt.useful);
+  for (const Place& place : conversation.places) {
+    for (int m = 0; m < place.onsets.rows(); ++m) {
+      const int row = row_of(excerpt, conversation.microphones[m]);
+      for (Index bin = tile_bins; bin < place.onsets.bins(); ++bin)
+        powers(place.talker, row) += place.onsets.get(m, bin, m).real() * square(excerpt.levels[row]);
+    }
+  }
+  std::vector<int> channels;
+  for (const Image& image : choose_outputs(excerpt, reference, powers))
+    channels.push_back(excerpt.channels[image.channel]);
+  return channels;
+}
+
+// From the recording to the conversation's microphones, and then to `others` as they were recorded. With `echo`, all
+// lose theirs.
+FilterBank front_filters(const Conversation& conversation, const std::vector<int>& others, const Excerpt& excerpt,
+                         const FilterBank& echo, int inputs) {
+  std::vector<int> channels = conversation.microphones;
+  std::vector<float> gains = conversation.gains;
+  channels.insert(channels.end(), others.begin(), others.end());
+  gains.resize(channels.size(), 1);
+  if (echo.taps == 0) return selection(inputs, channels, gains);
+  FilterBank filters(static_cast<int>(channels.size()), inputs, echo.taps, echo.lead);
+  for (int k = 0; k < filters.outputs; ++k) {
+    const int row = row_of(excerpt, channels[k]);
+    for (int m = 0; m < excerpt.useful; ++m) {
+      const auto gain = static_cast<float>(gains[k] * excerpt.levels[row] / excerpt.levels[m]);
+      as_vector(filters.filter(k, excerpt.channels[m])) = -gain * as_vector(echo.filter(row, m));
+    }
+    filters.filter(k, channels[k])[echo.lead] += gains[k];
+  }
+  return filters;
+}
+
+Summary summary_of(const Heard& heard, const Model::Parts& parts, const Options& options) {
+  const Conversation& conversation = *parts.conversation;
+  Summary summary;
+  const double hop_seconds = static_cast<double>(Framing(parts.rate).brief().hop()) / parts.rate;
+  summary.settings = {.stages = {"clustering of places", "diarization", "guided wiener filter"},
+                      .frame_seconds = 2 * hop_seconds,
+                      .filter_seconds = 4 * Framing::hops_in_long_hop * hop_seconds,
+                      .masked = true};
+  if (parts.seatings[0].taps > 1)
+    summary.settings.stages.insert(summary.settings.stages.end() - 1, "weighted prediction error");
+  summary.assessment = assess_conversation(heard, conversation, options);
+  summary.unexplained = noise_share(heard, conversation);
+  const auto points = static_cast<double>(heard.diarization.energy.cols() * (Framing(parts.rate).brief().bins() - 1));
+  for (const Opposition& talker : opposition_in(heard, conversation)) {
+    summary.sources.push_back({parts.microphones[summary.sources.size() * parts.channels_per_source],
+                               decibels(talker.own / points / square(conversation.gains[0])),
+                               {}});
+  }
+  return summary;
+}
+
+}  // namespace
+
+std::optional<Lesson> learn_conversation(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                                         bool in_a_room, const Options& options) {
+  const bool allowed = options.method == Method::automatic && !options.linear && options.sources != 1;
+  if (!allowed || excerpt.useful < 2 || recording.seconds() < shortest_conversation_seconds) return {};
+  Model::Parts parts;
+  parts.offsets = offsets_of(diagnosis);
+  Conversation& conversation = parts.conversation.emplace(with_microphones_of(excerpt));
+  const Array array = array_of(conversation, recording, parts.offsets, diagnosis.faults);
+  std::optional<Heard> heard =
+      hear_conversation(array, conversation, in_a_room && options.sources <= excerpt.useful, options);
+  if (!heard) return {};
+  put_loudest_first(*heard, conversation);
+
+  parts.rate = recording.rate();
+  parts.sources = heard->owners.count();
+  parts.microphones = references_for(conversation, parts.sources, excerpt, options.reference);
+  parts.channels_per_source = static_cast<int>(parts.microphones.size()) / parts.sources;
+  parts.bridges_faults = true;
+  const FilterBank echo = options.dereverb ? late_echo_filters(excerpt.audio, excerpt.useful) : FilterBank();
+  parts.seatings = {front_filters(conversation, {}, excerpt, echo, recording.channels())};
+  for (Index k = 0; k < std::ssize(conversation.places); ++k) {
+    if (options.progress)
+      options.progress("learning", static_cast<double>(k) / static_cast<double>(conversation.places.size()));
+    Place& place = conversation.places[k];
+    const auto outputs = parts.microphones.begin() + Index{place.talker} * parts.channels_per_source;
+    const FilterBank filters = front_filters(conversation, {outputs, outputs + parts.channels_per_source}, excerpt,
+                                             echo, recording.channels());
+    const std::vector<FrameRange> alone = heard->diarization.alone(k, array);
+    learn_paths(*filtered(recording, parts.offsets, filters), array.size(),
+                alone.empty() ? heard->places.voices[k].runs() : alone, place);
+  }
+
+  Summary summary = summary_of(*heard, parts, options);
+  summary.mixing = in_a_room ? Mixing::room : Mixing::instantaneous;
+  summary.timeline = timeline_with(turns_of(heard->diarization, conversation, array.framing.brief().hop()), parts,
+                                   recording, diagnosis);
+  for (int k = 0; k < parts.sources; ++k) summary.sources[k].active = spans_of(summary.timeline, k, parts.rate);
+  return Lesson{std::move(parts), std::move(summary)};
+}
+
+}  // namespace unmix

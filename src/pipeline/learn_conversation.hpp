@@ -1,0 +1,21 @@
+#pragma once
+
+#include "diagnosis/excerpt.hpp"
+#include "model/parts.hpp"
+#include "unmix/summary.hpp"
+
+namespace unmix {
+
+/// A model that the options have yet to be written into, and what was found.
+struct Lesson {
+  Model::Parts parts;
+  Summary summary;
+};
+
+/// The default method for people who take turns, or nothing if the recording is something else. It listens to the whole
+/// recording; `excerpt` only says which channels to use, and how they echo. With `in_a_room` false they are mixed by
+/// gains.
+std::optional<Lesson> learn_conversation(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                                         bool in_a_room, const Options& options);
+
+}  // namespace unmix
