@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/parallel.hpp"
 #include "kernels/moments.hpp"
@@ -68,6 +69,18 @@ Distribution distribution(std::span<const float> samples) {
     if (hits > 0) result.negentropy += hits / count * std::log(hits / count / fine_width);
   }
   return result;
+}
+
+std::vector<int> loudest_pair(AudioView audio) {
+  std::vector<int> channels(audio.channels());
+  std::iota(channels.begin(), channels.end(), 0);
+  std::vector<double> energies(channels.size());
+  for (const int channel : channels)
+    energies[channel] = kernels::moments(audio[channel].data(), audio.frames()).squares;
+  std::ranges::stable_sort(channels, std::greater(), [&](int channel) { return energies[channel]; });
+  channels.resize(std::min(2, audio.channels()));
+  std::ranges::sort(channels);
+  return channels;
 }
 
 std::string spectrogram(const Spectra& spectra, int row, int rate) {

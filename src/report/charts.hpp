@@ -22,6 +22,9 @@ struct Distribution {
 /// Of samples whose mean is zero. Silence gives zeros.
 Distribution distribution(std::span<const float> samples);
 
+/// The two channels with most energy, in their order. In a conversation the others may be silent.
+std::vector<int> loudest_pair(AudioView audio);
+
 inline constexpr int spectrogram_bands = 128;
 
 /// A byte for each band of each frame, on the mel scale from the lowest band up. 255 is a loud part of a sound that

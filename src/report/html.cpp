@@ -41,7 +41,7 @@ Eigen::VectorXd normalise(Audio& tracks, int microphones) {
   return peaks;
 }
 
-/// The same instants as recorded, whitened and separated, on the first two axes of each, and who is loudest in each.
+/// The same instants as recorded, whitened and separated, on two axes of each, and who is loudest in each.
 Json scatter_of(const Clip& clip, const Whitening& white) {
   constexpr Index points = 3000;
   Audio picked(clip.tracks.channels(), points, 1);
@@ -66,10 +66,14 @@ Json scatter_of(const Clip& clip, const Whitening& white) {
     }
     return axes;
   };
+  const std::vector<int> shown = report::loudest_pair(clip.separated());
+  Json separated = Json::array();
+  for (const int source : shown) separated.push_back(plane(picked.channel(microphones + source))[0]);
   const AudioView recorded = picked.channel(0, microphones);
   return {{"recorded", plane(recorded)},
           {"whitened", white.rank() > 0 ? plane(transformed(white.whiten, white.mean, recorded)) : Json::array()},
-          {"separated", plane(picked.channel(microphones, clip.sources()))},
+          {"separated", separated},
+          {"sources", shown},
           {"loudest", loudest}};
 }
 

@@ -79,7 +79,7 @@ def test_the_figures_are_those_of_the_recording(open_report):
     card = page.locator("#source-histograms figcaption").first
     assert figures(card)[0] == pytest.approx(kurtosis(read("out/source_1.wav")), abs=0.06)
     expect(page.locator("#scatter figure")).to_have_count(3)
-    expect(page.locator("#activity .lane svg")).to_have_count(2)
+    expect(page.locator("#lanes svg")).to_have_count(2)
     expect(page.get_by_role("img", name="principal component")).to_be_visible()
 
 
@@ -104,7 +104,7 @@ def test_the_keyboard_reaches_everything_and_a_phone_fits_it(open_report):
     expect(page.get_by_role("radio", name="Microphone 2")).to_be_checked()
     for key in ["Shift+Tab", "Shift+Tab", "Enter"]:
         page.keyboard.press(key)
-    expect(page.get_by_role("button")).to_have_text("Pause")
+    expect(page.locator("#play")).to_have_text("Pause")
 
 
 def test_a_long_recording_gives_a_small_page(open_report):
@@ -112,3 +112,78 @@ def test_a_long_recording_gives_a_small_page(open_report):
     separate(party, "-n", 2, rate=8000)
     assert Path("out/report.html").stat().st_size < 4e6
     expect(open_report().locator("#facts")).to_contain_text("20:00")
+
+
+def report_on_an_hour():
+    """A report on 16 sources, with the turns of an hour's conversation written into it. Returns those turns.
+    The last talker says one word, and their file starts 100 s late."""
+    random = np.random.default_rng(0)
+    separate(
+        random.laplace(0, 0.02, (16000, 16)) @ random.normal(size=(16, 16)), "-n", 16, "--method=fastica", rate=8000
+    )
+    turns, now, talker = [[] for _ in range(16)], 0.0, 0
+    while now < 3550:
+        length = random.uniform(1.5, 30 / (1 + talker / 3))
+        turns[talker].append([now, now + length])
+        now += length + random.uniform(-0.7, 1)
+        talker = random.choice([other for other in [*range(15), 0, 0, 1, 1, 2] if other != talker])
+    turns[15] = [[3490, 3490.4]]
+
+    def rewrite(match):
+        data = json.loads(match[0])
+        data["result"]["frames"] = 3600 * 8000
+        for source, active in zip(data["result"]["sources"], turns, strict=True):
+            source["active"] = active
+        data["result"]["sources"][15].update(start_seconds=100, file="out/<img src=x>.wav")
+        return json.dumps(data).replace("<", "\\u003c")
+
+    report = Path("out/report.html")
+    report.write_text(re.sub(r'(?<=id="data">)[^<]*', rewrite, report.read_text()))
+    return turns
+
+
+def test_an_hour_of_sixteen_people_is_shown_whole_with_their_shares(open_report):
+    turns = report_on_an_hour()
+    page = open_report(viewport={"width": 360, "height": 720})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    expect(page.locator("h2").first).to_have_text("Who speaks when")
+    times = np.arange(0, 3600, 0.05)
+    talking = np.array([np.searchsorted(np.ravel(spans), times, "right") % 2 for spans in turns])
+    shares = [*talking.mean(axis=1), np.mean(talking.sum(axis=0) > 1)]
+    expect(page.locator(".share")).to_have_text([f"{share:.0%}" if share >= 0.01 else "<1%" for share in shares])
+    drawn = [path.get_attribute("d") for path in page.locator(".turns").all()]
+    assert [path.count("M") for path in drawn[:16]] == [len(spans) for spans in turns]
+    assert float(drawn[15][1:].split()[0]) == pytest.approx(1000 * 3590 / 3600, abs=0.01)
+    assert len({name.evaluate("e => getComputedStyle(e).color") for name in page.locator(".who b").all()}) == 17
+    expect(page.locator("#more-sources summary")).to_have_text("15 sources with no turn in this excerpt")
+
+
+def test_keys_and_clicks_reach_every_turn(open_report):
+    turns = report_on_an_hour()
+    page = open_report()
+    status = page.get_by_role("status")
+
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+
+    press("Tab", "Tab", "Tab", "ArrowRight", "Enter")
+    expect(status).to_contain_text(f"Source 1, turn 1 of {len(turns[0])}: 0:00 to 0:{int(turns[0][0][1]):02}")
+    expect(page.get_by_role("radio", name="Source 1 ")).to_be_checked()
+    expect(page.locator("#play")).to_have_text("Pause")
+    press("Space", "End", "ArrowLeft")
+    expect(status).to_contain_text(f"turn {len(turns[0]) - 1} of")
+    expect(page.get_by_role("button", name="Hear this turn")).to_be_hidden()
+
+    press("Home", "+", "+")
+    expect(page.locator("#shown")).to_have_text("0:00 to 15:00")
+    press(*["ArrowDown"] * 16)
+    expect(page.locator("#shown")).to_have_text("45:00 to 1:00:00")
+    expect(status).to_have_text("Source 16, turn 1 of 1: 59:50 to 59:50 (0.4 s). Hear it at 58:10 in <img src=x>.wav.")
+    expect(page.locator("img")).to_have_count(0)
+    press("Shift+Tab", "Home")
+    expect(page.locator("#shown")).to_have_text("0:00 to 15:00")
+
+    lane = page.locator("#lanes svg").nth(1)
+    lane.click(position={"x": np.mean(turns[1][2]) / 900 * lane.bounding_box()["width"], "y": 15})
+    expect(status).to_contain_text("Source 2, turn 3 of")

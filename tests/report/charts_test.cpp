@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "report/clip.hpp"
 #include "support/samples.hpp"
+#include "support/signals.hpp"
 
 using namespace unmix;
 
@@ -52,4 +53,11 @@ TEST_CASE("the clip is where most sources are heard") {
   const double start = report::liveliest_start(sources, 30, 3600);
   CHECK((start > 1995 && start < 2003));
   CHECK(report::liveliest_start(sources, 30, 30) == 0);
+}
+
+TEST_CASE("the scatter plot shows the two loudest sources, in their order") {
+  const std::array levels{0.0, 0.3, 0.01, 0.5};
+  const Audio sources = test::audio_of(4, 100, 8000, [&](int source, Index) { return levels[source]; });
+  CHECK(report::loudest_pair(sources) == std::vector{1, 3});
+  CHECK(report::loudest_pair(sources.channel(0)) == std::vector{0});
 }

@@ -5,6 +5,7 @@ const data = JSON.parse(byId("data").textContent);
 const result = data.result;
 const excerptSeconds = data.frames / data.rate;
 const totalSeconds = result.frames / result.rate;
+const excerptSpan = [data.start, data.start + excerptSeconds];
 const isWhole = excerptSeconds > totalSeconds - 0.01;
 
 function build(element, attributes, children) {
@@ -47,9 +48,13 @@ const microphones = data.microphones.map((channel) => ({
 const sources = result.sources.map((source, index) => ({
   name: `Source ${index + 1}`,
   detail: baseName(source.file),
-  tone: `--tone: var(--source-${index % 8})`,
-  active: source.active,
+  tone: `--tone: var(--source-${index % 16})`,
+  start: source.start_seconds, // Of its file, which is late if its recorder was.
+  turns: source.active.map((span) => span.map((seconds) => source.start_seconds + seconds)).filter(([start, end]) => end > start),
 }));
+for (const source of sources) {
+  source.isAway = source.turns.length > 0 && !source.turns.some(([start, end]) => start < excerptSpan[1] && end > excerptSpan[0]);
+}
 const tracks = [...microphones, ...sources];
 tracks.forEach((track, index) => {
   track.samples = new Int16Array(bytesOf(`audio-${index}`).buffer);

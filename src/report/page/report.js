@@ -2,6 +2,7 @@
 // Fills in the page, from the top.
 
 const isInstantaneous = result.mixing === "instantaneous";
+const present = sources.some((source) => !source.isAway) ? sources.filter((source) => !source.isAway) : sources;
 
 const card = (title, caption, content, style = "") =>
   html("figure", { class: "card", style }, html("figcaption", {}, html("b", {}, title), caption), content);
@@ -10,32 +11,14 @@ function showVerdict() {
   const names = result.inputs.map((input) => baseName(input.file)).join(", ");
   const count = counted(sources.length, "source");
   const mixing = { instantaneous: "mixed by gains alone", room: "in a room, with delays and echoes", close: "with a microphone near each source" };
-  const duration = totalSeconds < 60 ? `${fixed(totalSeconds, 1)} s` : clockTime(totalSeconds);
   document.title = `${names} – unmix report`;
   byId("inputs").append(names);
   byId("verdict").style = `--tone: var(--${result.verdict})`;
   byId("verdict").append({ separated: `Separated into ${count}`, doubtful: `Doubtful: ${count}, perhaps not clean`, failed: "The separation failed" }[result.verdict]);
   byId("reason").append(`${result.reason} ${result.advice}`);
-  byId("facts").append(`${duration} on ${counted(microphones.length, "microphone")} at ${result.rate / 1000} kHz, ${mixing[result.mixing]}.`);
+  byId("facts").append(`${durationText(totalSeconds)} on ${counted(microphones.length, "microphone")} at ${result.rate / 1000} kHz, ${mixing[result.mixing]}.`);
   byId("notes").append(...result.notes.map((note) => html("li", {}, note)));
   if (!isWhole) byId("excerpt-note").append(`These are the liveliest ${Math.round(excerptSeconds)} seconds, which the charts describe too.`);
-}
-
-function showActivity() {
-  const box = (start, end) => `M${start} 0H${end}V1H${start}Z`;
-  for (const source of sources) {
-    const share = source.active.reduce((sum, [start, end]) => sum + end - start, 0) / totalSeconds;
-    const description = `${Math.round(100 * share)}%`;
-    byId("activity").append(html("div", { class: "lane", style: source.tone },
-      html("span", {}, html("b", {}, source.name), " ", html("small", {}, description)),
-      svg("svg", { viewBox: `0 0 ${totalSeconds} 1`, preserveAspectRatio: "none", role: "img", "aria-label": `${source.name} is active ${description} of the time` },
-        svg("path", { d: source.active.map((span) => box(...span)).join("") }),
-        isWhole ? [] : svg("path", { class: "excerpt", d: box(data.start, data.start + excerptSeconds) }))));
-  }
-  const step = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].find((seconds) => totalSeconds / seconds < 7) ?? 3600 * Math.ceil(totalSeconds / 25200);
-  const times = Array.from({ length: Math.ceil((0.9 * totalSeconds) / step) }, (_, index) =>
-    html("span", { style: `left: ${(100 * index * step) / totalSeconds}%` }, clockTime(result.start_seconds + index * step)));
-  byId("activity").append(html("div", { class: "lane" }, html("small", {}, isWhole ? "" : "The box is the excerpt"), html("div", { class: "times" }, times)));
 }
 
 function showScatter() {
@@ -45,7 +28,7 @@ function showScatter() {
   const views = [
     ["recorded", "1. Recorded", "The microphones hear the same sounds, so they move together.", microphones.map((track) => track.name)],
     ["whitened", "2. Whitened", "PCA removes the correlation, but the sources are still mixed.", ["Component 1", "Component 2"]],
-    ["separated", "3. Separated", "Independent sources form a cross: each axis holds one of them.", sources.map((track) => track.name)],
+    ["separated", "3. Separated", "Independent sources form a cross: each axis holds one of them.", data.scatter.sources.map((index) => sources[index].name)],
   ];
   for (const [key, title, caption, labels] of views) {
     if (data.scatter[key].length === 2) byId("scatter").append(card(title, caption, scatterChart(data.scatter[key], labels.slice(0, 2))));
@@ -53,12 +36,12 @@ function showScatter() {
 }
 
 function showHistograms() {
-  const [before, after] = [microphones, sources].map((group) => fixed(mean(group.map((track) => track.distribution.negentropy)), 2));
+  const [before, after] = [microphones, present].map((group) => fixed(mean(group.map((track) => track.distribution.negentropy)), 2));
   byId("histogram-note").append(
     "A sum of independent sounds tends towards the Gaussian (dashed; heights are logarithmic), so un-mixing is a search for what is least like it. " +
     `Kurtosis and negentropy are 0 for a Gaussian. Here the mean negentropy is ${before} nats on the microphones and ${after} on the sources.`);
-  for (const [id, group] of [["microphone-histograms", microphones.slice(0, 4)], ["source-histograms", sources]]) {
-    byId(id).style = `--columns: ${Math.min(4, Math.max(microphones.length, sources.length))}`;
+  for (const [id, group] of [["microphone-histograms", microphones.slice(0, 4)], ["source-histograms", present]]) {
+    byId(id).style = `--columns: ${Math.min(4, Math.max(microphones.length, present.length))}`;
     for (const track of group) {
       const { kurtosis, negentropy } = track.distribution;
       byId(id).append(card(track.name, `kurtosis\u00a0${fixed(kurtosis, 1)}, negentropy\u00a0${fixed(negentropy, 2)}`, histogramChart(track), track.tone));
@@ -67,15 +50,16 @@ function showHistograms() {
 }
 
 function mixingCard() {
+  const columns = present.map((source) => sources.indexOf(source));
   const gains = isInstantaneous ? data.matrix : data.gains;
-  const largest = Math.max(...gains.flat().map(Math.abs)) || 1;
+  const largest = Math.max(...gains.flatMap((row) => columns.map((column) => row[column])).map(Math.abs)) || 1;
   const cell = (gain, row, column) =>
     html("td", { style: `${sources[column].tone}; --strength: ${(30 * Math.abs(gain)) / largest}%` }, isInstantaneous || gain === 0
       ? fixed(gain, 3)
       : [`${fixed(1000 * data.delays[row][column], 2)} ms`, html("small", {}, `${fixed(20 * Math.log10(gain), 1)} dB`)]);
   const table = html("table", { class: "matrix" },
-    html("tr", {}, html("th"), sources.map((source) => html("th", { scope: "col", style: source.tone }, source.name))),
-    gains.map((row, index) => html("tr", {}, html("th", { scope: "row" }, `Mic ${data.microphones[index] + 1}`), row.map((gain, column) => cell(gain, index, column)))));
+    html("tr", {}, html("th"), present.map((source) => html("th", { scope: "col", style: source.tone }, source.name))),
+    gains.map((row, index) => html("tr", {}, html("th", { scope: "row" }, `Mic ${data.microphones[index] + 1}`), columns.map((column) => cell(row[column], index, column)))));
   const content = html("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": "Microphones by sources" }, table);
   return isInstantaneous
     ? card("Mixing matrix", "How much of each output every microphone holds.", content)
@@ -118,8 +102,7 @@ function showFindings() {
 }
 
 showVerdict();
-showTracks();
-showActivity();
+showTurns(showTracks());
 showScatter();
 showHistograms();
 showFindings();

@@ -41,11 +41,13 @@ function waveform(samples) {
     svg("polygon", { points: [...upper, ...lower].join(" ") }));
 }
 
+// Returns a function that plays a source from a time in the excerpt.
 function showTracks() {
   const player = new Player();
   const [button, slider] = [byId("play"), byId("position")];
   const radios = [];
   const more = byId("more-microphones"); // A large array would push the sources off the screen.
+  const away = byId("more-sources");
   const shown = microphones.length > 3 ? 2 : microphones.length;
   let animation = 0;
 
@@ -56,7 +58,7 @@ function showTracks() {
     slider.value = player.position;
     slider.setAttribute("aria-valuetext", time(player.position));
     radios[player.track].checked = true;
-    more.open ||= more.contains(radios[player.track]);
+    for (const fold of [more, away]) fold.open ||= fold.contains(radios[player.track]);
     byId("listen").style.setProperty("--position", `${(100 * player.position) / excerptSeconds}%`);
     cancelAnimationFrame(animation);
     if (player.playing) animation = requestAnimationFrame(refresh);
@@ -84,17 +86,21 @@ function showTracks() {
       html("label", {}, radio, html("span", {}, html("b", {}, track.name), html("small", {}, track.detail))),
       pictures);
     if (index < shown) more.before(row);
-    else (index < microphones.length ? more : byId("sources")).append(row);
+    else if (index < microphones.length) more.append(row);
+    else if (track.isAway) away.append(row);
+    else away.before(row);
   });
   more.hidden = shown === microphones.length;
   more.firstChild.append(`${microphones.length - shown} more microphones`);
+  away.hidden = away.children.length === 1;
+  away.firstChild.append(`${counted(away.children.length - 1, "source")} with no turn in this excerpt`);
 
   slider.max = excerptSeconds;
   on(button, "click", () => player.toggle());
   on(slider, "input", () => player.seek(+slider.value));
   on(document, "keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const step = event.target.matches(".scroll") ? 0 : { ArrowLeft: -2, ArrowRight: 2 }[event.key];
+    const step = event.target.matches(".scroll, #pan") ? 0 : { ArrowLeft: -2, ArrowRight: 2 }[event.key];
     if (event.key === " " && !event.target.matches("button, summary")) player.toggle();
     else if (step) player.seek(player.position + step);
     else if (event.key === "0") player.select(player.track + 1 < microphones.length ? player.track + 1 : 0);
@@ -103,4 +109,11 @@ function showTracks() {
     event.preventDefault();
   });
   refresh();
+
+  return (source, seconds) => {
+    player.seek(seconds);
+    player.select(microphones.length + source);
+    if (!player.playing) player.toggle();
+    refresh();
+  };
 }
