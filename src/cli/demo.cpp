@@ -5,15 +5,13 @@
 #include <cmath>
 #include <memory>
 
+#include "cli/demo_party.hpp"
 #include "cli/messages.hpp"
 #include "cli/player.hpp"
 #include "cli/sample_voices.hpp"
-#include "cli/sounds.hpp"
 #include "cli/subcommands.hpp"
-#include "kernels/moments.hpp"
 #include "unmix/error.hpp"
 #include "unmix/html.hpp"
-#include "unmix/mix.hpp"
 #include "unmix/report.hpp"
 #include "unmix/score.hpp"
 
@@ -22,24 +20,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int most_sounds = 8;
-constexpr double level = 0.05;  // RMS of each sound.
-
 struct Arguments {
   std::vector<fs::path> sounds;
   fs::path folder;
   bool room = false;
+  bool meeting = false;
   double seconds = 15;
   std::uint64_t seed = 0;
   bool silent = false;
   std::string device;
-};
-
-struct Party {
-  Audio microphones;
-  Audio truth;
-  std::vector<std::string> names;
-  fs::path file;
 };
 
 /// A folder with nothing in it, so that the demo can run again and again and never overwrite anything.
@@ -60,57 +49,37 @@ std::vector<fs::path> unpack_samples(const fs::path& folder) {
   return paths;
 }
 
-Party throw_party(const Sounds& sounds, const Arguments& arguments) {
-  const int count = sounds.channels();
-  if (count < 2 || count > most_sounds)
-    throw Error(fmt::format("the demo mixes 2 to {} sounds, not {}", most_sounds, count));
-  Audio sources = sounds.excerpt(0, std::min<Index>(sounds.frames(), std::lround(arguments.seconds * sounds.rate())));
-  if (sources.seconds() < 1) throw Error("the demo needs sounds of a second or more");
-  Party party;
-  for (int source = 0; source < count; ++source) {
-    const double energy = kernels::moments(sources[source].data(), sources.frames()).squares;
-    if (energy == 0)
-      throw Error(fmt::format("{} is silent for the first {:g} s", sounds.name(source), arguments.seconds));
-    const auto gain = static_cast<float>(level * std::sqrt(static_cast<double>(sources.frames()) / energy));
-    for (float& sample : sources[source]) sample *= gain;
-    party.names.push_back(sounds.name(source));
-  }
-  if (arguments.room) {
-    Mixture mixture = mix(sources, impulse_responses(random_room(count, count, arguments.seed), sources.rate()));
-    party.truth = mixture.truth();
-    party.microphones = std::move(mixture.microphones);
-  } else {
-    const Gains gains = random_gains(count, count, arguments.seed);
-    Gains first_microphone(count, std::vector<double>(count));
-    for (int source = 0; source < count; ++source) first_microphone[source][source] = gains[0][source];
-    party.truth = mix(sources, first_microphone);
-    party.microphones = mix(sources, gains);
-  }
-  return party;
-}
-
 struct Attempt {
   JobResult result;
+  Scores scores;
   std::vector<std::string> names;  // Of the sound in each output.
 };
 
-/// The separator is told the number of sources and nothing else. The truth is for the score.
-Attempt attempt(const Party& party, Method method, const fs::path& folder) {
+/// The separator is told the number of sources, or in a meeting nothing at all. The truth is for the score.
+Attempt attempt(const Party& party, const fs::path& file, Method method, const fs::path& folder) {
+  Output output{.folder = folder, .attachments = {html_report()}};
+  Options options{.method = method, .progress = progress_bar(false)};
+  if (party.turns.empty()) {
+    options.sources = party.truth.channels();
+  } else {
+    output.attachments.push_back({"activity.rttm", [](const JobResult& result, auto&&...) { return to_rttm(result); }});
+  }
   const auto start = std::chrono::steady_clock::now();
-  Attempt done{separate_files({{party.file}}, {.folder = folder, .attachments = {html_report()}},
-                              {.sources = party.truth.channels(), .method = method, .progress = progress_bar(false)}),
-               {}};
+  Attempt done{separate_files({{file}}, output, options), {}, {}};
   const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
   const MemoryRecording mixture(party.microphones);
-  const Scores scores = score(MemoryRecording(party.truth), AudioFiles(done.result.sources), &mixture);
+  done.scores = score(MemoryRecording(party.truth), AudioFiles(done.result.sources), &mixture);
 
   print(fmt::format("\n{} took {:.2f} s, report included. Gain in SDR over the microphone: {:.1f} dB",
                     method == Method::fastica ? "FastICA" : "The default method", took.count(),
-                    scores.mean(&Score::sdr_gain)));
-  for (const fs::path& file : done.result.sources) done.names.push_back(file.filename().string());
+                    done.scores.mean(&Score::sdr_gain)));
+  for (const fs::path& source : done.result.sources) done.names.push_back(source.filename().string());
   for (std::size_t source = 0; source < party.names.size(); ++source) {
-    const auto& found = scores.sources[source];
-    if (!found) continue;
+    const auto& found = done.scores.sources[source];
+    if (!found) {
+      print(fmt::format("  {} has no file of its own", party.names[source]));
+      continue;
+    }
     print(fmt::format("  {}  {:+5.1f} dB  {}", done.result.sources[found->estimate].string(), found->sdr_gain,
                       party.names[source]));
     done.names[found->estimate] += fmt::format(" ({})", party.names[source]);
@@ -119,19 +88,60 @@ Attempt attempt(const Party& party, Method method, const fs::path& folder) {
   return done;
 }
 
+/// A character for each of equal stretches of the recording: # if most of it lies in `spans`.
+std::string lane(const std::vector<Span>& spans, double seconds) {
+  constexpr int width = 60;
+  const double step = seconds / width;
+  std::string text;
+  for (int column = 0; column < width; ++column) {
+    double covered = 0;
+    for (const auto& [start, end] : spans)
+      covered += std::max(0.0, std::min(end, (column + 1) * step) - std::max(start, column * step));
+    text += covered > step / 2 ? '#' : '.';
+  }
+  return text;
+}
+
+/// The true turns of each voice, over those of the file that holds it.
+void print_turns(const Party& party, const Attempt& done) {
+  const double seconds = party.microphones.seconds();
+  print(fmt::format("\nWho spoke when, in truth and as found\n  0:00{:>56}", clock_time(seconds)));
+  std::vector<bool> printed(done.result.sources.size());
+  const auto print_found = [&](std::size_t source) {
+    print(fmt::format("  {}  {}", lane(done.result.summary.sources[source].active, seconds),
+                      done.result.sources[source].filename().string()));
+    printed[source] = true;
+  };
+  for (std::size_t voice = 0; voice < party.names.size(); ++voice) {
+    print(fmt::format("{}  {}  {}", voice == 0 ? "" : "\n", lane(party.turns[voice], seconds), party.names[voice]));
+    if (const auto& found = done.scores.sources[voice]) print_found(found->estimate);
+  }
+  for (std::size_t source = 0; source < printed.size(); ++source) {
+    if (!printed[source]) print_found(source);
+  }
+}
+
 void run(const Arguments& arguments) {
   const fs::path folder = fresh_folder(arguments.folder);
-  Party party =
-      throw_party(Sounds(arguments.sounds.empty() ? unpack_samples(folder / "voices") : arguments.sounds), arguments);
-  party.file = folder / "party.wav";
-  write_audio(party.file, party.microphones);
+  const Sounds sounds(arguments.sounds.empty() ? unpack_samples(folder / "voices") : arguments.sounds);
+  const Party party = arguments.meeting ? hold_meeting(sounds, arguments.seed)
+                                        : throw_party(sounds, arguments.seconds, arguments.room, arguments.seed);
+  const std::string kind = arguments.meeting ? "meeting" : "party";
+  const fs::path file = folder / (kind + ".wav");
+  write_audio(file, party.microphones);
   write_audio(folder / "truth.wav", party.truth);
-  print(fmt::format("{0} sounds at once on {0} microphones, {1}: {2}", party.names.size(),
-                    arguments.room ? "in a room with echoes" : "mixed by gains alone", party.file.string()));
+  print(fmt::format("{} {} on {} microphones, {}: {}", party.names.size(),
+                    arguments.meeting ? "voices taking turns" : "sounds at once", party.microphones.channels(),
+                    arguments.room || arguments.meeting ? "in a room with echoes" : "mixed by gains alone",
+                    file.string()));
 
   std::vector<fs::path> files;
-  if (arguments.room) files.push_back(attempt(party, Method::fastica, folder / "fastica").result.sources[0]);
-  const Attempt best = attempt(party, Method::automatic, folder / "separated");
+  if (arguments.room) files.push_back(attempt(party, file, Method::fastica, folder / "fastica").result.sources[0]);
+  const Attempt best = attempt(party, file, Method::automatic, folder / "separated");
+  if (arguments.meeting) {
+    print_turns(party, best);
+    print(fmt::format("\nThe turns, for a transcriber: {}", (folder / "separated" / "activity.rttm").string()));
+  }
   print(fmt::format("\nSee and hear how it works: {}", fs::absolute(best.result.extras[0]).string()));
   if (arguments.silent) return;
 
@@ -139,7 +149,7 @@ void run(const Arguments& arguments) {
   std::vector<std::string> names = best.names;
   if (arguments.room) names.emplace_back("FastICA's source_1.wav, for comparison");
   const MemoryRecording microphone(party.microphones.channel(0));
-  play_results({"the party, on microphone 1", &microphone}, files, names, arguments.device);
+  play_results({fmt::format("the {}, on microphone 1", kind), &microphone}, files, names, arguments.device);
 }
 
 }  // namespace
@@ -149,10 +159,15 @@ void add_demo(Command program) {
   Command command =
       program.subcommand("demo", "Mix some voices, separate them again, and listen", [arguments] { run(*arguments); });
   command.option("sounds", arguments->sounds, "Your own sounds, 2 to 8 (default: three sample voices)");
-  command.flag("--room", arguments->room, "Add delays and echoes, which defeat FastICA but not the default");
+  const Argument room =
+      command.flag("--room", arguments->room, "Add delays and echoes, which defeat FastICA but not the default");
   command.option("-o,--output", arguments->folder, "An empty folder for the results (default: unmix_demo)")
       .shown_as("DIR");
-  command.option("--seconds", arguments->seconds, "How much of the sounds to mix (default: 15)").between(1, 600);
+  const Argument seconds =
+      command.option("--seconds", arguments->seconds, "How much of the sounds to mix (default: 15)").between(1, 600);
+  command.flag("--meeting", arguments->meeting, "Let the voices take turns round a stereo recorder in a room")
+      .excludes(room)
+      .excludes(seconds);
   command.option("--seed", arguments->seed, "Another matrix or room").between(0, 1.8e19);
   command.flag("--no-play", arguments->silent, "Only write the files");
   add_device_option(command, arguments->device);

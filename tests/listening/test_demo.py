@@ -48,3 +48,33 @@ def test_on_a_terminal_keys_switch_between_the_party_and_its_voices(server):
         terminal.expect("> 3 [")
         terminal.press("q")
         assert terminal.process.wait(20) == 0
+
+
+def test_in_the_meeting_three_voices_take_turns_on_two_microphones():
+    done = unmix("demo", "--meeting")
+    assert done.stderr.startswith("Cannot play")
+    assert read("unmix_demo/meeting.wav").shape[1] == 2
+    truth = read("unmix_demo/truth.wav").T
+    assert 35 < truth.shape[1] / 22050 < 50
+
+    # The printed lanes are those of the sound, and of the RTTM.
+    lanes = {name: np.array(list(lane)) == "#" for lane, name in re.findall(r"^  ([#.]{60})  (.+)$", done.stdout, re.M)}
+    true = np.array([lanes.pop(path.name) for path in VOICES])
+    power = np.array([[np.mean(part**2) for part in np.array_split(voice, 60)] for voice in truth])
+    assert power[~true].sum() < 0.05 * power.sum()
+    assert np.mean(power[true] > 0.01 * power.mean()) > 0.95
+    assert 0.05 < np.mean(true.sum(axis=0) > 1) < 0.25
+    for alone in true & (true.sum(axis=0) == 1):
+        assert len(re.findall("1{4,}", "".join(map(str, alone.astype(int))))) >= 2
+    assert sorted(lanes) == sorted(path.name for path in Path("unmix_demo/separated").glob("source_*.wav"))
+    turns = [line.split() for line in Path("unmix_demo/separated/activity.rttm").read_text().splitlines()]
+    for name, lane in lanes.items():
+        seconds = sum(float(turn[4]) for turn in turns if turn[7] == Path(name).stem)
+        assert lane.mean() == pytest.approx(seconds * 22050 / truth.shape[1], abs=0.1)
+    assert Path("unmix_demo/separated/report.html").exists()
+
+
+def test_a_meeting_refuses_a_voice_that_says_too_little():
+    short = write("short.wav", read(VOICES[0])[: 8 * 22050], 22050)
+    assert "short.wav says too little" in unmix("demo", "--meeting", VOICES[1], short, status=1).stderr
+    assert "excludes" in unmix("demo", "--meeting", "--room", status=2).stderr
