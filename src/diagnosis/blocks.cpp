@@ -55,6 +55,13 @@ std::vector<Run> runs_of(const Marks& marks, Index gap) {
   return runs;
 }
 
+Run grown(Run run, const Marks& marks, Index reach) {
+  const Run most{std::max<Index>(0, run.first - reach), std::min(run.end + reach, marks.size())};
+  while (run.first > most.first && marks[run.first - 1]) --run.first;
+  while (run.end < most.end && marks[run.end]) ++run.end;
+  return run;
+}
+
 std::vector<Index> some_of(const Marks& marks, Index most) {
   const std::vector<Index> all = marked(marks);
   std::vector<Index> some(std::min(most, std::ssize(all)));

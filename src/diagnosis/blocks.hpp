@@ -45,6 +45,8 @@ struct Blocks {
 
 /// The marked runs. Those at most `gap` apart are one.
 std::vector<Run> runs_of(const Marks& marks, Index gap = 0);
+/// `run`, and the marked blocks that adjoin it, up to `reach` away.
+Run grown(Run run, const Marks& marks, Index reach);
 /// At most `most` of the marked blocks, from all over.
 std::vector<Index> some_of(const Marks& marks, Index most);
 /// The mean of the blocks up to `reach` away.

@@ -81,14 +81,6 @@ bool sounds_like_a_knock(const Recording& recording, const Blocks& blocks, int c
          !has_pitch(samples.segment(margin, frames + margin / 3), recording.rate());
 }
 
-/// `run`, and the marked blocks that adjoin it, up to `reach` away.
-Run grown(Run run, const Marks& marks, Index reach) {
-  const Run most{std::max<Index>(0, run.first - reach), std::min(run.end + reach, marks.size())};
-  while (run.first > most.first && marks[run.first - 1]) --run.first;
-  while (run.end < most.end && marks[run.end]) ++run.end;
-  return run;
-}
-
 }  // namespace
 
 std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& channels) {

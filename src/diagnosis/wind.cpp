@@ -50,15 +50,17 @@ std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, c
     for (const int other : channels) {
       if (other != c) calmest = calmest.min(rumbles.col(other));
     }
-    const Marks blowing = rumbling.col(c) && rumbles.col(c) > 10 * calmest && rumbles.col(c) > 0.01;
-    std::vector<Run> gusts = runs_of(blowing, reach);
-    std::erase_if(gusts, [&](Run run) { return run.of(rumbles.col(c)).maxCoeff() < 0.1; });
-    Marks windy = Marks::Constant(blocks.count(), false);
-    for (const Run& gust : gusts) gust.of(windy) = true;
+    const Marks blowing = rumbling.col(c) && rumbles.col(c) > (10 * calmest).max(0.01);
+    const Marks strong = blowing && rumbles.col(c) > 0.1;
     // Without calm stretches there is nothing better to learn from.
-    if (gusts.empty() || 5 * windy.count() > 4 * blocks.count()) continue;
-    if (!sounds_like_wind(recording, blocks, c, windy && rumbles.col(c) > 0.1)) continue;
-    for (const Run& gust : gusts) faults.push_back(blocks.fault(c, gust, Fault::Kind::wind));
+    if (!strong.any() || 4 * blowing.count() > 3 * blocks.count()) continue;
+    // Smoothing spreads a thump over its quiet neighbours, which are not what is to be judged.
+    const Marks present = 4 * blocks.rumble.col(c) > smoothed(blocks.rumble.col(c), reach);
+    if (!sounds_like_wind(recording, blocks, c, strong && present)) continue;
+    const Marks stirring = rumbles.col(c) > 1.5 * calmest;
+    for (const Run& gust : runs_of(blowing, reach)) {
+      faults.push_back(blocks.fault(c, grown(gust, stirring, 2 * reach), Fault::Kind::wind));
+    }
   }
   return faults;
 }

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <utility>
+
 #include "support/samples.hpp"
 #include "support/signals.hpp"
 #include "unmix/error.hpp"
@@ -127,4 +129,51 @@ TEST_CASE("what cannot be separated is refused with its cause") {
   broken[1][399992] = INFINITY;
   refuses(broken, "channel 2 has a sample that is not finite (NaN or infinity) at 49.999 s");
   CHECK(diagnosis_of(test::noise(64, 1000, 4000)).useful.size() == 64);
+}
+
+TEST_CASE("a copy is found under noise-shaped dither") {
+  const auto dithered = [](std::uint64_t seed) -> Signal {
+    return [random = Random(seed), last = 0.0](Index t) mutable {
+      const double noise = 4 * 0x1p-15 * random.normal();
+      return room()[0][t] + noise - std::exchange(last, noise);
+    };
+  };
+  CHECK(states_of(recording_of({dithered(1), dithered(2)}, 1, 0x1p-15)) == States{useful, copy});
+  const Signal faintly_other = [](Index t) { return room()[0][t] + 3e-3 * room()[1][t]; };
+  CHECK(states_of(recording_of({microphone(0), faintly_other}, 1, 0x1p-15)) == States{useful, useful});
+}
+
+TEST_CASE("timecode is left out, unless it has leaked") {
+  for (const double bits_a_second : {1920.0, 2000.0, 2397.6}) {
+    std::vector<double> halves{1};
+    for (Random random(1); halves.size() < 20000;) {
+      halves.push_back(-halves.back());
+      halves.push_back(random.uniform() < 0.3 ? -halves.back() : halves.back());
+    }
+    const Signal code = [&](Index t) {
+      const double at = static_cast<double>(t) * 2 * bits_a_second / room().rate();
+      const auto half = static_cast<std::size_t>(at);
+      return 0.2 * std::lerp(halves[half], halves[half + 1], std::min(1.0, 2 * (at - static_cast<double>(half))));
+    };
+    CHECK(states_of(recording_of({code, microphone(0), microphone(1)})) == States{timecode, useful, useful});
+    const Signal leaky = [&](Index t) { return room()[0][t] + 0.3 * code(t); };
+    CHECK(states_of(recording_of({code, leaky, microphone(1)})) == States{useful, useful, useful});
+  }
+}
+
+TEST_CASE("an open input that settles to DC is left out, however slowly") {
+  for (const double frames : {500.0, 10000.0, 60000.0}) {
+    const Signal settling = [=](Index t) { return 0.4 * (1 - std::exp(-static_cast<double>(t) / frames)); };
+    const Signal hissing = [=, noise = hiss_at(2e-4)](Index t) { return settling(t) + noise(t); };
+    CHECK(diagnosis_of(recording_of({settling, microphone(0), hissing, microphone(1)}, 1, 0x1p-15)).useful ==
+          std::vector{1, 3});
+  }
+}
+
+TEST_CASE("drift is measured apart from the level") {
+  const Signal drifting = [](Index t) { return room()[0][t] + 0.3 * std::sin(2e-4 * static_cast<double>(t)); };
+  const Diagnosis found = diagnosis_of(recording_of({drifting, microphone(1)}));
+  CHECK(found.channels[0].drift / 0.21 == doctest::Approx(1).epsilon(0.05));
+  CHECK(found.channels[0].rms / diagnosis_of(room()).channels[0].rms == doctest::Approx(1).epsilon(0.05));
+  CHECK(found.channels[1].drift == 0);
 }
