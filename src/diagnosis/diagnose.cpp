@@ -127,7 +127,7 @@ std::vector<Fault> tidied(std::vector<Fault> faults, const Channels& channels, I
 
 void add_faults(const Recording& recording, const Blocks& blocks, Diagnosis& diagnosis) {
   const std::vector<int> channels = those_in(useful, diagnosis.channels);
-  if (channels.size() < 2 || recording.seconds() < shortest_seconds || blocks.count() < 2) return;
+  if (channels.size() < 2) return;
   const auto add = [&](const std::vector<Fault>& more) {
     std::ranges::copy(more, std::back_inserter(diagnosis.faults));
   };
@@ -144,20 +144,21 @@ void sift(const Recording& recording, const Survey& surveyed, Diagnosis& diagnos
   correct_levels(blocks, diagnosis.faults, channels);
   mark_silent(channels);
   const Dependence dependence(surveyed.scattered, misleading_frames(surveyed, diagnosis));
-  mark_timecode(recording, blocks, dependence, channels);
+  const bool is_within_limits = diagnosis.obstacle.empty();
+  if (is_within_limits) mark_timecode(recording, blocks, dependence, channels);
   mark_hiss(blocks, dependence, diagnosis);
   dependence.mark_redundant(channels);
 
   // A knock shows only once the copies are gone, and may be all that an empty input holds.
   const std::size_t pops = diagnosis.faults.size();
-  add_faults(recording, blocks, diagnosis);
+  if (is_within_limits) add_faults(recording, blocks, diagnosis);
   if (diagnosis.faults.size() > pops) {
     correct_levels(blocks, diagnosis.faults, channels);
     mark_silent(channels);
     mark_hiss(blocks, dependence, diagnosis);
   }
   diagnosis.faults = tidied(diagnosis.faults, channels, recording.frames());
-  find_narrow_bands(recording, channels);
+  if (is_within_limits) find_narrow_bands(recording, channels);
 }
 
 }  // namespace

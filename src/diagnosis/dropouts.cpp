@@ -73,8 +73,10 @@ bool is_accident(const Blocks& blocks, const Suspect& suspect, Run run, const Tr
   if (run.first >= 2 && suspect.level[run.first - 2] > cut_short) return true;
   if (blocks.seconds((run.of(expected) > gate).count()) > 0.3) return true;
   const double depth = quantile(run.of(suspect.level), 0.5);
-  const auto is_as_deep = [&](Run other) { return other.of(suspect.level).minCoeff() <= 10 * depth; };
-  return run.first > 0 && std::ranges::count_if(suspect.runs, is_as_deep) == 1;
+  const auto is_another = [&](Run other) {
+    return other.first != run.first && other.of(suspect.level).minCoeff() <= 10 * depth;
+  };
+  return run.first > 0 && std::ranges::none_of(suspect.runs, is_another);
 }
 
 /// Takes from the suspect the runs in which it misses what `witness` hears.
@@ -95,6 +97,11 @@ std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, S
   std::vector<Run> found;
   std::ranges::copy_if(suspect.runs, std::back_inserter(found), misses);
   if (found.empty() || blocks.seconds(heard.count()) < 0.25 * static_cast<double>(found.size())) return {};
+
+  // A direct feed, such as the far end of a call, is as loud on a microphone as anything, and rests turn after turn.
+  Index missed = 0;
+  for (const Run& run : found) missed += run.of(sounds).count();
+  if (found.size() > 1 && 3 * missed > heard.count() && quantile(ratio, heard, 0.5) > 0.15) return {};
 
   const Track expected = sounds.select(quantile(ratio, heard, 0.3) * other, 0);
   const double gate = lowest_peak(blocks, suspect);

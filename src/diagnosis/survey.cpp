@@ -10,7 +10,7 @@ namespace unmix {
 namespace {
 
 /// A block is measured in parts of about 10 ms, whose means show its rumble.
-Index part_frames(int rate) { return 32 * std::max(1, (rate + 1600) / 3200); }
+Index part_frames(int rate) { return 32 * std::clamp<Index>((Index{rate} + 1600) / 3200, 1, 128); }
 
 Blocks blocks_for(const Recording& recording) {
   const Index most = std::max(1 << 14, (1 << 18) / recording.channels());

@@ -181,8 +181,8 @@ Audio glimpse(AudioView audio, const std::vector<int>& channels, double seconds)
 Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, const Reference& reference,
                     const std::vector<Piece>& pieces, bool faded) {
   Excerpt excerpt{{}, static_cast<int>(diagnosis.useful.size()), diagnosis.useful, {}};
-  std::ranges::stable_partition(excerpt.channels,
-                                [&](int channel) { return diagnosis.channels[channel].band_hz == 0; });
+  std::stable_partition(excerpt.channels.begin(), excerpt.channels.end(),
+                        [&](int channel) { return diagnosis.channels[channel].band_hz == 0; });
   for (int channel = 0; channel < recording.channels(); ++channel) {
     const bool wanted = reference.kind == Reference::Kind::all ||
                         (reference.kind == Reference::Kind::microphone && reference.microphone == channel);

@@ -117,13 +117,18 @@ TEST_CASE("a pop is a fault of every channel that has it, and no offset") {
   CHECK(std::abs(found.channels[2].offset) < 0.01 * found.channels[2].rms);
 }
 
-TEST_CASE("turns, gates, pans, drums, a bass and a rare talker are no faults") {
+TEST_CASE("turns, gates, pans, a direct feed, drums, a bass and a rare talker are no faults") {
   CHECK(examined(room()).faults.empty());
   CHECK(examined(in_turns()).faults.empty());
   CHECK(examined(close_miked(in_turns())).faults.empty());
   CHECK(examined(gated(close_miked(in_turns()))).faults.empty());
   CHECK(examined(gated(close_miked(voices()))).faults.empty());
   CHECK(examined(mix(in_turns(), {{1, 0}, {0.5, 1}})).faults.empty());
+
+  const Audio call = in_turns();
+  CHECK(examined(test::audio_of(2, call.frames(), rate, [&](int m, Index t) {
+          return m == 0 ? call[0][t] + 0.7 * call[1][std::max<Index>(0, t - 48)] : call[1][t];
+        })).faults.empty());
 
   const auto beside_a_voice = [](const auto& change) {
     Audio sources = voices();
