@@ -14,11 +14,8 @@ constexpr float surely_one_place = 0.7F;
 constexpr Index fewest_blocks = 3;
 constexpr std::size_t most_clusters = 96;
 
-// The squared length of the true signature, from the products of different blocks alone.
-double coherence(const Cluster& cluster) {
-  const auto count = static_cast<double>(cluster.blocks.size());
-  return std::max((cluster.sum.squaredNorm() - count) / (count * (count - 1)), 0.02);
-}
+// To make up for more scatter than this would make noise resemble everything.
+constexpr float least_coherence = 0.3F;
 
 // Average linkage. A block's scatter is unknown, so its cosines are measured against its second best.
 std::vector<std::vector<Index>> group_blocks(const Eigen::MatrixXf& signatures) {
@@ -36,7 +33,7 @@ std::vector<std::vector<Index>> group_blocks(const Eigen::MatrixXf& signatures) 
     Eigen::VectorXf row = alike.col(i);
     const auto second = row.begin() + std::min<Index>(1, count - 1);
     std::nth_element(row.begin(), second, row.end(), std::greater());
-    scale[i] = 1 / std::sqrt(std::max(*second, 0.15F));
+    scale[i] = 1 / std::sqrt(std::max(*second, least_coherence));
     groups[i] = {i};
   }
   alike = scale.asDiagonal() * alike * scale.asDiagonal();
@@ -77,9 +74,19 @@ std::vector<FrameRange> Cluster::runs() const {
 
 Index Cluster::longest_run() const { return std::ranges::max(runs(), {}, &FrameRange::count).count; }
 
+// From the products of different blocks alone.
+double Cluster::coherence() const {
+  const auto count = static_cast<double>(blocks.size());
+  return (sum.squaredNorm() - count) / (count * (count - 1));
+}
+
 double likeness(const Cluster& a, const Cluster& b) {
-  return a.sum.dot(b.sum) / static_cast<double>(a.blocks.size() * b.blocks.size()) /
-         std::sqrt(coherence(a) * coherence(b));
+  constexpr double most_by_voice = 0.12;
+  const auto length = [](const Cluster& one) {
+    return static_cast<double>(one.blocks.size()) * std::sqrt(std::max<double>(one.coherence(), least_coherence));
+  };
+  return a.sum.dot(b.sum) / (length(a) * length(b)) +
+         most_by_voice * std::tanh(odds_of_same_voice(a.voice, b.voice) / 6);
 }
 
 void join_alike(std::vector<Cluster>& clusters, double least) {
@@ -94,6 +101,7 @@ void join_alike(std::vector<Cluster>& clusters, double least) {
   };
   for (Index a = 0; a < count; ++a) measure(a, a);
   for (Index a = 0, b = 0; alike.maxCoeff(&a, &b) > least;) {
+    if (clusters[a].blocks.size() < clusters[b].blocks.size()) std::swap(a, b);
     Cluster& kept = clusters[a];
     const Cluster other = std::exchange(clusters[b], {});
     kept.weakest_link = std::min(kept.weakest_link, other.weakest_link);

@@ -2,6 +2,7 @@
 
 #include "conversation/signatures.hpp"
 #include "unmix/options.hpp"
+#include "voice/voiceprint.hpp"
 
 namespace unmix {
 
@@ -10,13 +11,17 @@ struct Cluster {
   Eigen::VectorXf sum;        ///< Of their signatures.
   std::vector<Index> blocks;  ///< In order.
   double weakest_link = 1;    ///< The lowest `likeness` at which two large parts of it were joined.
+  Voiceprint voice{};         ///< Of its largest part, once that has been listened to.
 
+  /// The squared length of the true signature: near 1 for one still source, and near 0 for sound from all round.
+  double coherence() const;
   /// The stretches that it holds without a break of more than a block.
   std::vector<FrameRange> runs() const;
   Index longest_run() const;
 };
 
-/// The cosine between two clusters' true signatures, as if there were no scatter among their blocks.
+/// The cosine between two clusters' true signatures, as if there were no scatter among their blocks. If both have a
+/// voiceprint, it moves the result up or down a little.
 double likeness(const Cluster& a, const Cluster& b);
 
 /// Scans the recording a minute at a time: all of it, or `most_minutes` from all over. One place may still be in

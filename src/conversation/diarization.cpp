@@ -195,6 +195,7 @@ Diarization diarize(const Array& array, const Conversation& conversation, const 
   find_turns(shares, places, array.size(), found);
   found.energy = (shares.topRows(places) + 1e-6F) * found.active.cast<float>();
   found.energy.rowwise() *= (energy.row(0) / (found.energy.colwise().sum() + 1e-20F)).eval();
+  found.energy_between_turns = (energy.row(0) * (!found.active.colwise().any()).cast<float>()).cast<double>().sum();
   return found;
 }
 

@@ -14,6 +14,7 @@ struct Diarization {
 
   Flags active;
   Eigen::ArrayXXf energy;  ///< At the first microphone, in the band of speech.
+  double energy_between_turns = 0;
   /// The frames in which speech comes from none of the places. It is given to the likeliest, so as not to be lost.
   Flags strange;
 

@@ -1,126 +1,89 @@
 #include "conversation/places.hpp"
 
-#include <numeric>
-
 #include "conversation/covariances.hpp"
+#include "conversation/judges.hpp"
+#include "core/as_vector.hpp"
 #include "core/parallel.hpp"
 #include "voice/speech_frames.hpp"
-#include "voice/voiceprint.hpp"
 
 namespace unmix {
 namespace {
 
-constexpr Index floor_frames = 4 * block_frames;  // A second and a half.
-
-bool holds_the_floor(const Cluster& cluster) {
-  return cluster.longest_run() >= floor_frames && cluster.blocks.size() >= 5;
+double odds_of_talker(const Traits& traits) {
+  const Traits& weights = conversation_judges::talker;
+  return weights.bias + weights.coherence * traits.coherence + weights.faintness * traits.faintness +
+         weights.pitch * traits.pitch + weights.modulation * traits.modulation + weights.length * traits.length +
+         weights.nearest * traits.nearest;
 }
 
-bool has_pitch(const Array& array, const Cluster& cluster) {
-  const SpeechFrames frames = speech_frames(sampled_audio(array, cluster.runs(), 4));
-  return (frames.salience > 0.25F).count() * 20 > frames.salience.size();
-}
-
-// The log odds, from their order alone, that the turns at two places are one person's. Two people who are both there
-// throughout take the floor in any order, while one person is at one place for a while and then at the other.
-double odds_of_a_move(const std::vector<FrameRange>& here, const std::vector<FrameRange>& there) {
-  constexpr double guest = 0.02;  // The chance that one person leaves, and another comes and takes another seat.
-  constexpr double move = 0.2;    // Each further change of seat is this much rarer.
-  std::vector<std::pair<Index, bool>> turns;
-  for (const FrameRange& turn : here) turns.emplace_back(turn.first, true);
-  for (const FrameRange& turn : there) turns.emplace_back(turn.first, false);
-  std::ranges::sort(turns);
-  int changes = 0;
-  for (std::size_t i = 1; i < turns.size(); ++i) changes += turns[i].second != turns[i - 1].second ? 1 : 0;
-  const auto log_choices = [](std::size_t all, std::size_t some) {
-    double sum = 0;
-    for (std::size_t i = 0; i < some; ++i) sum += std::log(static_cast<double>(all - i) / static_cast<double>(i + 1));
-    return sum;
-  };
-  const double as_one = changes * std::log(move) - log_choices(turns.size() - 1, changes);
-  const double as_two = -log_choices(turns.size(), here.size());
-  return std::min(as_one - as_two, -std::log(guest)) - 1;
-}
-
-// The log odds that each two places are one person's.
-Eigen::MatrixXd odds_of_one_person(const Array& array, const Places& places, const Diarization& diarization) {
-  constexpr double impossible = -20;
-  const Index count = std::ssize(places.voices);
-  std::vector<std::vector<FrameRange>> turns(count);
-  for (Index k = 0; k < count; ++k) {
-    turns[k] = runs_of(diarization.active, k);
-    std::erase_if(turns[k], [](FrameRange turn) { return turn.count < floor_frames; });
-    if (turns[k].empty()) turns[k] = places.voices[k].runs();
-  }
-  std::vector<Voiceprint> prints(count);
-  parallel_for(count, [&](Index k) {
-    const std::vector<FrameRange> alone = diarization.alone(k, array);
-    prints[k] = voiceprint_of(sampled_audio(array, alone.empty() ? turns[k] : alone, 20).channel(0));
-  });
-  Eigen::MatrixXd odds = Eigen::MatrixXd::Zero(count, count);
-  for (Index a = 0; a < count; ++a) {
-    for (Index b = 0; b < a; ++b) {
-      // Nobody talks from two places at once, but the same turn may be claimed by both for a moment.
-      const Index together = (diarization.active.row(a) && diarization.active.row(b)).count();
-      const Index least = std::min(diarization.active.row(a).count(), diarization.active.row(b).count());
-      const double order = odds_of_a_move(turns[a], turns[b]);
-      const double voice = odds_of_same_voice(prints[a], prints[b]);
-      const bool ruled_out = order < -3 || together * 10 > least + 10 * block_frames;
-      odds(a, b) = odds(b, a) = ruled_out ? impossible + likeness(places.voices[a], places.voices[b]) : order + voice;
-    }
-  }
-  return odds;
+// With the level and the coherence as they are, and not yet against the others'.
+Traits own_traits(const Array& array, const Cluster& cluster) {
+  const Audio audio = sampled_audio(array, cluster.runs(), 6);
+  const SpeechFrames frames = speech_frames(audio);
+  Eigen::ArrayXXf levels = (frames.power.colwise() + (1e-3F * frames.power.rowwise().mean() + 1e-20F)).log() / 2;
+  levels.colwise() -= levels.rowwise().mean().eval();
+  return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
+          .faintness = -decibels(as_vector(audio[0]).squaredNorm() / static_cast<double>(audio.frames())),
+          .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
+          .modulation = std::sqrt(levels.square().mean()),
+          .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 64))};
 }
 
 }  // namespace
 
-Places choose_places(const Array& array, std::vector<Cluster> clusters, double one_place) {
-  constexpr double unlike = 0.25;
-  join_alike(clusters, one_place);
-  std::ranges::stable_sort(clusters, std::greater(), [](const Cluster& one) { return one.blocks.size(); });
-  std::erase_if(clusters, [](const Cluster& one) { return one.longest_run() < floor_frames - block_frames; });
-  Places places;
-  if (clusters.size() < 2) return places;
-  std::vector<char> pitched(clusters.size());
-  parallel_for(std::ssize(clusters), [&](Index i) { pitched[i] = has_pitch(array, clusters[i]) ? 1 : 0; });
-  for (std::size_t i = 0; i < clusters.size(); ++i) {
-    std::vector<Cluster>& kind = pitched[i] != 0 ? places.voices : places.noises;
-    if (holds_the_floor(clusters[i]) && std::ssize(kind) < most_places) {
-      kind.push_back(std::move(clusters[i]));
-    } else if (pitched[i] != 0) {
-      places.has_stray |=
-          std::ranges::all_of(kind, [&](const Cluster& one) { return likeness(one, clusters[i]) < unlike; });
+std::vector<Cluster> candidates_among(const Array& array, std::vector<Cluster> clusters) {
+  constexpr double beyond_doubt = 0.62;
+  join_alike(clusters, beyond_doubt);
+  std::erase_if(clusters, [](const Cluster& one) { return one.longest_run() < 3 * block_frames; });
+  if (clusters.size() < 2) return {};
+  parallel_for(std::ssize(clusters), [&](Index i) {
+    clusters[i].voice = voiceprint_of(sampled_audio(array, clusters[i].runs(), 12).channel(0));
+  });
+  return clusters;
+}
+
+std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters) {
+  std::vector<Traits> all(clusters.size());
+  parallel_for(std::ssize(clusters), [&](Index i) { all[i] = own_traits(array, clusters[i]); });
+  // The usual is set by those that hold most of the sound's amplitude.
+  double coherence = 0;
+  double faintness = 0;
+  double total = 1e-30;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const double weight = static_cast<double>(clusters[i].blocks.size()) * std::pow(10, -all[i].faintness / 20);
+    coherence += weight * all[i].coherence;
+    faintness += weight * all[i].faintness;
+    total += weight;
+  }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].coherence = std::min(0.0, all[i].coherence - coherence / total);
+    all[i].faintness = std::clamp(all[i].faintness - faintness / total, 0.0, 20.0);
+    for (const Cluster& other : clusters) {
+      if (other.blocks.size() > clusters[i].blocks.size())
+        all[i].nearest = std::max(all[i].nearest, likeness(other, clusters[i]));
     }
+  }
+  return all;
+}
+
+Places choose_places(const Array& array, std::vector<Cluster> candidates, double one_place) {
+  constexpr double maybe = -2;
+  join_alike(candidates, one_place);
+  Places places;
+  if (candidates.size() < 2) return places;
+  std::ranges::stable_sort(candidates, std::greater(), [](const Cluster& one) { return one.blocks.size(); });
+  const std::vector<Traits> traits = traits_of(array, candidates);
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const double odds = odds_of_talker(traits[i]);
+    // A second and a half is the least that a place can be learned from.
+    const bool is_voice = odds > 0 && candidates[i].blocks.size() >= 4 && std::ssize(places.voices) < most_places;
+    places.has_stray |= !is_voice && odds > maybe;
+    // What is near a talker's place would take that talker's sound.
+    const bool is_noise = odds <= maybe && traits[i].nearest < one_place / 2 && std::ssize(places.noises) < most_places;
+    if (is_voice || is_noise) (is_voice ? places.voices : places.noises).push_back(std::move(candidates[i]));
   }
   std::ranges::sort(places.voices, {}, [](const Cluster& one) { return one.blocks[0]; });
   return places;
-}
-
-Owners owners_of(const Array& array, const Places& places, const Diarization& diarization, int talkers) {
-  constexpr double convincing = 2;  // To give two people one file is the worse mistake.
-  Eigen::MatrixXd odds = odds_of_one_person(array, places, diarization);
-  constexpr double never = -1e9;
-  odds.diagonal().setConstant(never);
-  std::vector<int> owners(odds.rows());
-  std::iota(owners.begin(), owners.end(), 0);
-  bool forced = false;
-  for (Index count = odds.rows(), a = 0, b = 0; count > std::max(1, talkers); --count) {
-    if (odds.maxCoeff(&a, &b) < convincing && talkers == 0 && count <= most_talkers) break;
-    forced |= odds(a, b) < -convincing || (talkers == 0 && odds(a, b) < convincing);
-    std::ranges::replace(owners, static_cast<int>(b), static_cast<int>(a));
-    // Every place of a person must suit every other.
-    const Eigen::VectorXd joined = odds.col(a).cwiseMin(odds.col(b));
-    odds.col(a) = joined;
-    odds.row(a) = joined;
-    odds.col(b).setConstant(never);
-    odds.row(b).setConstant(never);
-  }
-  std::vector<int> seen;
-  for (int& owner : owners) {
-    if (std::ranges::count(seen, owner) == 0) seen.push_back(owner);
-    owner = static_cast<int>(std::ranges::find(seen, owner) - seen.begin());
-  }
-  return {owners, forced};
 }
 
 }  // namespace unmix

@@ -1,30 +1,34 @@
 #pragma once
 
 #include "conversation/clustering.hpp"
-#include "conversation/diarization.hpp"
 
-/// From clusters to the places at which people sit, and from those to the people.
+/// From clusters to the places at which people sit.
 namespace unmix {
+
+/// What tells a talker from a crowd in the background, a machine, or two others at once.
+struct Traits {
+  double bias = 1;
+  double coherence = 0;   ///< Over that of the other clusters, as a logarithm.
+  double faintness = 0;   ///< How many dB it lies below the others.
+  double pitch = 0;       ///< The root of the share of its frames that have one.
+  double modulation = 0;  ///< The deviation of its level in a band, in nepers. Syllables make it large.
+  double length = 0;      ///< The logarithm of its number of blocks.
+  double nearest = 0;     ///< Its greatest likeness to a larger cluster.
+};
+
+/// The clusters that last a second somewhere, with their voiceprints, joined where there is no doubt.
+std::vector<Cluster> candidates_among(const Array& array, std::vector<Cluster> clusters);
+
+/// One for each of `clusters`.
+std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters);
 
 struct Places {
   std::vector<Cluster> voices;  ///< In the order in which they are first heard.
   std::vector<Cluster> noises;
-  /// Whether something that is like none of the voices spoke too briefly to be learned.
-  bool has_stray = false;
+  bool has_stray = false;  ///< Whether something that is left out may be a talker.
 };
 
-/// Joins the clusters that are more alike than `one_place`. A talker holds the floor at some time, and has a pitch;
-/// overlap and echo do not last, and noise has none.
-Places choose_places(const Array& array, std::vector<Cluster> clusters, double one_place);
-
-struct Owners {
-  std::vector<int> talkers;  ///< Whose each place is, counted from 0.
-  bool forced = false;       ///< Whether places that seem to be different people's had to be joined.
-  int count() const { return std::ranges::max(talkers) + 1; }
-};
-
-/// Two places are one person's if that voice is heard at both, at different times. With `talkers` above 0, the
-/// likeliest are joined until there are that many.
-Owners owners_of(const Array& array, const Places& places, const Diarization& diarization, int talkers);
+/// Joins the candidates that are more alike than `one_place`, and judges what each then is.
+Places choose_places(const Array& array, std::vector<Cluster> candidates, double one_place);
 
 }  // namespace unmix

@@ -29,7 +29,7 @@ std::string doubt_about_count(const Heard& heard, bool told) {
   const std::vector<Cluster>& places = heard.places.voices;
   const auto runs = runs_of(heard.diarization.strange);
   const bool stranger = std::ranges::any_of(runs, [](FrameRange run) { return run.count > 4 * block_frames; });
-  if (heard.places.has_stray || stranger) return "Someone may have spoken too little to get a file of their own.";
+  if (heard.places.has_stray || stranger) return "A sound that has no file of its own may be another talker.";
   for (std::size_t a = 0; a < places.size(); ++a) {
     const int source = heard.owners.talkers[a] + 1;
     if (!told && places[a].weakest_link < one_place + doubt)
@@ -68,10 +68,11 @@ std::vector<Opposition> opposition_in(const Heard& heard, const Conversation& co
   return talkers;
 }
 
-double noise_share(const Heard& heard, const Conversation& conversation) {
-  const Opposition first = opposition_in(heard, conversation)[0];
-  return noise_in_a_frame(conversation) * static_cast<double>(heard.diarization.energy.cols()) /
-         (first.own + first.everything_else + 1e-30);
+double unexplained_share(const Heard& heard, const Conversation& conversation) {
+  const Diarization& found = heard.diarization;
+  const double noise = noise_in_a_frame(conversation) * static_cast<double>(found.active.colwise().any().count());
+  return std::min(1.0, (noise + found.energy_between_turns) /
+                           (found.energy.cast<double>().sum() + found.energy_between_turns + 1e-30));
 }
 
 Assessment assess_conversation(const Heard& heard, const Conversation& conversation, const Options& options) {

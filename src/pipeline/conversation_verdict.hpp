@@ -16,8 +16,8 @@ struct Opposition {
 /// One for each talker.
 std::vector<Opposition> opposition_in(const Heard& heard, const Conversation& conversation);
 
-/// The share of the first microphone's energy that is steady noise.
-double noise_share(const Heard& heard, const Conversation& conversation);
+/// The share of the first microphone's energy that is noise, or lies outside every turn.
+double unexplained_share(const Heard& heard, const Conversation& conversation);
 
 /// Judges the count and each talker's output, without ground truth.
 Assessment assess_conversation(const Heard& heard, const Conversation& conversation, const Options& options);

@@ -1,15 +1,18 @@
 #include "pipeline/hear_conversation.hpp"
 
+#include <utility>
+
 #include "conversation/covariances.hpp"
 #include "conversation/judges.hpp"
 #include "core/parallel.hpp"
+#include "kernels/guided.hpp"
 #include "room/count.hpp"
 
 namespace unmix {
 namespace {
 
 void learn_places(const Array& array, const Places& places, Conversation& conversation) {
-  conversation.places.assign(places.voices.size(), {});
+  conversation.places.resize(places.voices.size());
   conversation.background.others.clear();
   parallel_for(std::ssize(places.voices),
                [&](Index k) { conversation.places[k].onsets = learn_onsets(array, places.voices[k].runs()); });
@@ -33,12 +36,12 @@ Eigen::ArrayXXd levels_of(const std::vector<Place>& places) {
 bool are_tracks(const std::vector<Place>& places) {
   constexpr double mean_lead_db = 6;
   constexpr double least_lead_db = 3;
-  constexpr double unmistakable_db = 12;  // The others may be near microphones that are not listened to.
+  constexpr double unmistakable_db = 12;  // No recorder on a table has that, whatever its microphones.
   const Eigen::ArrayXXd levels = levels_of(places);
-  std::vector<Index> nearest(places.size());
+  std::vector<Index> nearest;
   std::vector<double> leads;
   for (Index a = 0; a < levels.rows(); ++a) {
-    levels.row(a).maxCoeff(&nearest[a]);
+    levels.row(a).maxCoeff(&nearest.emplace_back());
     for (Index b = 0; b < a; ++b) {
       const Index m = nearest[a];
       const Index n = nearest[b];
@@ -46,25 +49,42 @@ bool are_tracks(const std::vector<Place>& places) {
     }
   }
   const auto all = Eigen::ArrayXd::Map(leads.data(), std::ssize(leads));
-  return !leads.empty() &&
-         ((all.minCoeff() > least_lead_db && all.mean() > mean_lead_db) || all.maxCoeff() > unmistakable_db);
+  if (leads.empty()) return false;
+  const bool one_each = levels.rows() <= levels.cols() && all.minCoeff() > least_lead_db && all.mean() > mean_lead_db;
+  // With the most microphones that are listened to, some places may be near others.
+  return one_each || (levels.cols() == kernels::most_guided_channels ? all.maxCoeff() : all.mean()) > unmistakable_db;
 }
 
 // With a number to find, places are told apart more finely until there are enough.
 Places places_among(const Array& array, const std::vector<Cluster>& clusters, int wanted) {
   Places places = choose_places(array, clusters, conversation_judges::one_place);
-  for (const double finer : {0.1, 0.2}) {
+  for (const double finer : {0.1, 0.3}) {
     if (std::ssize(places.voices) < wanted)
       places = choose_places(array, clusters, conversation_judges::one_place + finer);
   }
   return places;
 }
 
-// People who all talk at once can seem to be one place until they move, and then another.
+// How often the floor passes from one place to another.
+int changes_of_turn(const Diarization::Flags& active) {
+  int changes = -1;
+  for (Index t = 0, last = -1, held = 0; t < active.cols(); ++t) {
+    held = active.col(t).count() == 1 ? held + 1 : 0;
+    Index place = 0;
+    active.col(t).cast<int>().maxCoeff(&place);
+    if (held == 2 * block_frames && place != std::exchange(last, place)) ++changes;
+    if (held > 0 && t + 1 < active.cols() && !active(place, t + 1)) held = 0;
+  }
+  return changes;
+}
+
+// People who all talk at once can seem to be one place until they move, and then another. So where the floor seldom
+// changes hands, the places are tested for holding more than one voice.
 bool take_turns(const Array& array, const Diarization& diarization, std::uint64_t seed) {
   constexpr Index places_to_check = 3;
   const auto talking = diarization.active.colwise().count().eval();
   if (2 * (talking > 1).count() > (talking > 0).count()) return false;
+  if (changes_of_turn(diarization.active) > diarization.active.rows()) return true;
   std::vector<std::pair<Index, Index>> by_time;
   for (Index k = 0; k < diarization.active.rows(); ++k) by_time.emplace_back(diarization.active.row(k).count(), k);
   std::ranges::sort(by_time, std::greater());
@@ -85,7 +105,8 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
   const BinMatrices& room = conversation.background.room = learn_room(array);
   Heard heard;
   const auto find_places = [&](Index minutes) {
-    heard.places = places_among(array, scan_for_places(array, room, options.progress, minutes), options.sources);
+    heard.places = places_among(array, candidates_among(array, scan_for_places(array, room, options.progress, minutes)),
+                                options.sources);
     learn_places(array, heard.places, conversation);
     return may_be_tracks && conversation.places.size() > 1 && are_tracks(conversation.places);
   };
@@ -95,7 +116,7 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
 
   heard.diarization = diarize(array, conversation, options.progress);
   if (!take_turns(array, heard.diarization, options.seed)) return {};
-  heard.owners = owners_of(array, heard.places, heard.diarization, options.sources);
+  heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
   conversation.background.noise = learn_noise(array);
   return heard;
 }

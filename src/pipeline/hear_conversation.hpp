@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "conversation/owners.hpp"
 #include "conversation/places.hpp"
 
 namespace unmix {

@@ -80,7 +80,7 @@ Summary summary_of(const Heard& heard, const Model::Parts& parts, const Options&
   if (parts.seatings[0].taps > 1)
     summary.settings.stages.insert(summary.settings.stages.end() - 1, "weighted prediction error");
   summary.assessment = assess_conversation(heard, conversation, options);
-  summary.unexplained = noise_share(heard, conversation);
+  summary.unexplained = unexplained_share(heard, conversation);
   const auto points = static_cast<double>(heard.diarization.energy.cols() * (Framing(parts.rate).brief().bins() - 1));
   for (const Opposition& talker : opposition_in(heard, conversation)) {
     summary.sources.push_back({parts.microphones[summary.sources.size() * parts.channels_per_source],

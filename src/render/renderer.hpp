@@ -41,7 +41,7 @@ class Renderer {
   const Recording& recording_;
   const Timeline& timeline_;
   const Diagnosis& diagnosis_;
-  SharedRecording trusted_;  // The recording, silent on each microphone while that is untrusted.
+  SharedRecording trusted_;  // The recording, silent on each microphone during its faults.
   std::vector<Layer> layers_;
   std::map<int, ReducedArray> reduced_;  // By seating.
 };

@@ -1,7 +1,7 @@
 """Makes conversations with ground truth (see scenes.py). The same seed and voices give the same scenes.
 
-Two to twelve people take turns round a recorder, overlap, and sway. One may hold the floor, say very little or change
-seat, and a machine or dishes may join in. truth.json has the conditions and each talker's turns.
+Two to twelve people take turns round a recorder, overlap, and sway. One may hold the floor, say very little, be
+quiet, or change seat and come back, and a machine or dishes may join in. truth.json has the conditions and each talker's turns.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from scipy.ndimage import uniform_filter1d
 from simulated_room import PATH_RATE, Room
 
 Turns = list[list[list[float]]]  # For each talker, pairs of seconds.
-TWISTS = {"plain": 0.4, "lecture": 0.12, "rare": 0.12, "move": 0.12, "return": 0.08, "machine": 0.08, "dishes": 0.08}
+TWISTS = dict(plain=0.3, lecture=0.1, rare=0.14, quiet=0.1, move=0.1, back=0.06, machine=0.1, dishes=0.1)
 
 
 @dataclass
@@ -40,12 +40,12 @@ def draw_conditions(random: np.random.Generator) -> Conditions:
         twist=twist,
         microphones=int(microphones),
         sources=int(sources),
-        seconds=round(sources * random.uniform(12, 24) * {"move": 1.5, "return": 2}.get(twist, 1)),
+        seconds=round(sources * random.uniform(12, 24) * {"move": 1.5, "back": 2}.get(twist, 1)),
         reverberation_seconds=log_uniform(0.2, 0.8, random),
         width_metres=log_uniform(0.04, 0.4, random),
         sway_metres=log_uniform(0.005, 0.04, random),
         noise=str(random.choice(["rush", "babble"])),
-        noise_db=-random.uniform(10, 35),
+        noise_db=-random.uniform(20 if twist == "quiet" else 10, 35),
     )
 
 
@@ -118,8 +118,8 @@ def render(
     mix, truth = 0, []
     for talker, own in enumerate(turns):
         voice = dry_sounds.without_pauses(dry_sounds.load(order[talker % len(order)], rate), rate)
-        voice = voice * 10 ** random.uniform(-0.2, 0.2)
-        away = {"move": (0.5, 1), "return": (0.3, 0.65)}.get(conditions.twist if talker == 0 else "", (1, 1))
+        voice = voice * 10 ** (random.uniform(-0.2, 0.2) - 0.6 * (conditions.twist == "quiet" and talker == 0))
+        away = {"move": (0.5, 1), "back": (0.3, 0.65)}.get(conditions.twist if talker == 0 else "", (1, 1))
         dry, elsewhere = in_turns(voice, own, frames, rate), np.zeros(frames)
         for start, end in own:
             elsewhere[int(start * rate) : int(end * rate)] = away[0] <= start / conditions.seconds < away[1]

@@ -1,0 +1,73 @@
+// What fit_conversation.py needs from the library, as JSON.
+//   bench_conversation pairs MIX: the candidates' blocks, and how alike they are.
+//   bench_conversation traits MIX ONE_PLACE: the blocks and traits of the candidates, joined at that likeness.
+//   bench_conversation opposition MIX: what each talker is up against, loudest first.
+#include <fmt/format.h>
+
+#include <string>
+
+#include "conversation/covariances.hpp"
+#include "pipeline/conversation_verdict.hpp"
+#include "timeline/listening.hpp"
+#include "unmix/io.hpp"
+
+namespace {
+
+using namespace unmix;
+
+std::vector<std::string> pairs_among(const std::vector<Cluster>& clusters) {
+  std::vector<std::string> rows;
+  for (const Cluster& cluster : clusters) {
+    std::vector<double> alike(clusters.size());
+    std::ranges::transform(clusters, alike.begin(), [&](const Cluster& other) { return likeness(cluster, other); });
+    rows.push_back(
+        fmt::format(R"({{"blocks": [{}], "likeness": [{}]}})", fmt::join(cluster.blocks, ","), fmt::join(alike, ",")));
+  }
+  return rows;
+}
+
+std::vector<std::string> traits_among(const Array& array, const std::vector<Cluster>& clusters) {
+  std::vector<std::string> rows;
+  for (const Traits& traits : traits_of(array, clusters)) {
+    rows.push_back(fmt::format(R"({{"blocks": [{}], "traits": {{"bias": {}, "coherence": {}, "faintness": {}, )"
+                               R"("pitch": {}, "modulation": {}, "length": {}, "nearest": {}}}}})",
+                               fmt::join(clusters[rows.size()].blocks, ","), traits.bias, traits.coherence,
+                               traits.faintness, traits.pitch, traits.modulation, traits.length, traits.nearest));
+  }
+  return rows;
+}
+
+std::vector<std::string> opposition_among(const Array& array, Conversation& conversation) {
+  const std::optional<Heard> heard = hear_conversation(array, conversation, true, {});
+  std::vector<Opposition> talkers = heard ? opposition_in(*heard, conversation) : std::vector<Opposition>();
+  std::ranges::stable_sort(talkers, std::greater(), &Opposition::own);
+  std::vector<std::string> rows(talkers.size());
+  std::ranges::transform(talkers, rows.begin(), [](const Opposition& one) {
+    return fmt::format(R"({{"own": {}, "everything_else": {}, "overlap": {}, "noise": {}}})", one.own,
+                       one.everything_else, one.overlap, one.noise);
+  });
+  return rows;
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+  const std::vector<std::string> arguments(words, words + count);
+  const AudioFile recording(arguments.at(2));
+  const Diagnosis diagnosis = diagnose(recording);
+  Conversation conversation =
+      with_microphones_of(join_pieces(recording, diagnosis, {}, {{0, recording.rate()}}, false));
+  const Array array = array_of(conversation, recording, offsets_of(diagnosis), diagnosis.faults);
+  std::vector<std::string> rows;
+  if (arguments[1] == "opposition") {
+    rows = opposition_among(array, conversation);
+  } else {
+    std::vector<Cluster> clusters = candidates_among(array, scan_for_places(array, learn_room(array), {}));
+    if (arguments[1] == "traits") join_alike(clusters, std::stod(arguments.at(3)));
+    rows = arguments[1] == "traits" ? traits_among(array, clusters) : pairs_among(clusters);
+  }
+  fmt::print("[{}]\n", fmt::join(rows, ",\n"));
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

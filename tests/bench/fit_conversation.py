@@ -1,0 +1,138 @@
+"""Fits the count and the verdict of conversations to scenes from make_conversations.py, and prints the header.
+
+    make_conversations.py SCENES --count 200 --voices FOLDER
+    scripts/build unmix_cli bench_conversation && fit_conversation.py SCENES >judges.hpp
+
+That file replaces src/conversation/judges.hpp. The verdict is fitted to the built command, so build and run it twice.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from itertools import combinations
+from pathlib import Path
+
+import harness
+import numpy as np
+import soundfile
+from scipy.optimize import least_squares, linear_sum_assignment
+from sklearn.linear_model import LogisticRegression
+
+BLOCK_SECONDS = 0.384
+
+HEADER = """// Printed by tests/bench/fit_conversation.py. Run that again after any change to what it weighs.
+#pragma once
+
+#include "conversation/places.hpp"
+
+namespace unmix::conversation_judges {{
+
+/// Clusters that are more alike than this are one place. Within `doubt` of it, one choice in four or more is wrong.
+inline constexpr double one_place = {one_place:.3f};
+inline constexpr double doubt = {doubt:.3f};
+
+/// The log odds that a cluster is a talker are the sum of its traits, times these.
+inline constexpr Traits talker{{
+{talker}}};
+
+/// The shares of the overlapping talkers' energy, of the noise's and of the talker's own that are left as error.
+inline constexpr double overlap_left_in_stereo = {left[0]:.3g};
+inline constexpr double overlap_left_in_array = {left[1]:.3g};
+inline constexpr double noise_left = {left[2]:.3g};
+inline constexpr double own_lost = {left[3]:.3g};
+/// One talker in twenty gains this much less than those shares promise.
+inline constexpr double shortfall_db = {shortfall:.1f};
+
+}}  // namespace unmix::conversation_judges"""
+
+
+def printed_by(*command):
+    return json.loads(subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout)
+
+
+def talker_of(cluster, truth):
+    """Who is heard alone in most of a cluster's blocks, or None."""
+    times = (np.array(cluster["blocks"]) + 0.5) * BLOCK_SECONDS
+    active = np.array([np.any([(times > start) & (times < end) for start, end in own], 0) for own in truth["turns"]])
+    alone = (active & (active.sum(0) == 1)).mean(1)
+    return alone.argmax() if alone.max() > 0.5 else None
+
+
+def has_one_place(talker, truth):
+    return talker is not None and not (talker == 0 and truth["twist"] in ("move", "back"))
+
+
+def fit_one_place(scenes, tool):
+    alike, same = [], []
+    for folder, truth in scenes.items():
+        if truth["twist"] in ("machine", "dishes"):
+            continue
+        clusters = printed_by(tool, "pairs", folder / "mix.wav")
+        talkers = [talker_of(cluster, truth) for cluster in clusters]
+        for a, b in combinations([k for k, talker in enumerate(talkers) if has_one_place(talker, truth)], 2):
+            alike.append([clusters[a]["likeness"][b]])
+            same.append(talkers[a] == talkers[b])
+    fit = LogisticRegression(C=100).fit(alike, same)
+    print(f"One place: wrong on {1 - fit.score(alike, same):.1%} of {len(same)} pairs", file=sys.stderr)
+    return -fit.intercept_[0] / fit.coef_[0, 0], np.log(3) / fit.coef_[0, 0]
+
+
+def fit_talker(scenes, tool, one_place):
+    rows, labels = [], []
+    for folder, truth in scenes.items():
+        clusters = sorted(printed_by(tool, "traits", folder / "mix.wav", one_place), key=lambda c: -len(c["blocks"]))
+        talkers = [talker_of(cluster, truth) for cluster in clusters]
+        for index, talker in enumerate(talkers):
+            # A talker's second cluster is that talker with an intruding sound, if the scene has one.
+            is_first = talker is not None and talker not in talkers[:index]
+            rows.append(clusters[index]["traits"])
+            labels.append(is_first or (talker is not None and truth["twist"] not in ("machine", "dishes")))
+    names = [name for name in rows[0] if name != "bias"]
+    traits = np.array([[row[name] for name in names] for row in rows])
+    scales = traits.std(axis=0)
+    fit = LogisticRegression(C=3, max_iter=1000).fit(traits / scales, labels)
+    print(f"Talkers: wrong on {1 - fit.score(traits / scales, labels):.1%} of {len(rows)} clusters", file=sys.stderr)
+    return {"bias": fit.intercept_[0]} | dict(zip(names, fit.coef_[0] / scales, strict=True))
+
+
+def true_gains(folder, command):
+    """Each output's gain in scale-invariant SDR."""
+    with tempfile.TemporaryDirectory() as scratch:
+        result = printed_by(command, "separate", folder / "mix.wav", "-o", scratch, "--json")
+        signals = [soundfile.read(source["file"])[0] for source in result["sources"]]
+    signals = np.array([*signals, soundfile.read(folder / "mix.wav")[0][:, 0]])
+    truth = np.array([soundfile.read(path)[0] for path in folder.glob("ref_*.wav")])
+    explained = (signals @ truth.T) ** 2 / np.outer((signals**2).sum(1) + 1e-20, (truth**2).sum(1))
+    sdr = 10 * np.log10(explained / (1 - explained) + 1e-9)
+    outputs, talkers = linear_sum_assignment(sdr[:-1], maximize=True)
+    return sdr[outputs, talkers] - sdr[-1, talkers]
+
+
+def fit_gain(scenes, tool, command):
+    errors, others, gains = [], [], []
+    for folder, truth in scenes.items():
+        talkers, stereo = printed_by(tool, "opposition", folder / "mix.wav"), truth["microphones"] == 2
+        if len(talkers) == truth["sources"]:
+            errors += [[t["overlap"] * stereo, t["overlap"] * (not stereo), t["noise"], t["own"]] for t in talkers]
+            others += [talker["everything_else"] for talker in talkers]
+            gains += list(true_gains(folder, command))
+
+    def shortfalls(logs):
+        return 10 * np.log10(others / (np.array(errors) @ np.exp(logs))) - gains
+
+    fit = least_squares(shortfalls, np.log([0.1, 0.03, 0.5, 0.002]), loss="soft_l1")
+    print(f"Gain: off by {np.median(abs(fit.fun)):.1f} dB in the median of {len(gains)} talkers", file=sys.stderr)
+    return np.exp(fit.x), np.quantile(fit.fun, 0.95)
+
+
+if __name__ == "__main__":
+    parser = harness.parser(__doc__)
+    parser.add_argument("scenes", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    paths = sorted(path for root in arguments.scenes for path in root.glob("*/truth.json"))
+    truths, bench = {path.parent: json.loads(path.read_text()) for path in paths}, arguments.build / "bench_conversation"
+    threshold, doubt = fit_one_place(truths, bench)
+    weights = "".join(f"    .{name} = {value:.3g},\n" for name, value in fit_talker(truths, bench, threshold).items())
+    left, shortfall = fit_gain(truths, bench, arguments.build / "unmix")
+    print(HEADER.format(one_place=threshold, doubt=doubt, talker=weights, left=left, shortfall=shortfall))
