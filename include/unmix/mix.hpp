@@ -14,7 +14,8 @@ namespace unmix {
 using Gains = std::vector<std::vector<double>>;
 
 /// Reads a matrix such as "1,0.6; 0.4,1". Rows end at a semicolon or a new line, and numbers are parted by commas or
-/// spaces. Brackets as NumPy prints them are accepted. Throws `Error` on anything else.
+/// spaces. Brackets as NumPy prints them are accepted, and so are several lines of numbers parted by semicolons, which
+/// may have decimal commas. Throws `Error` on anything else.
 Gains parse_gains(std::string_view text);
 
 /// A well-conditioned matrix in which every microphone hears every source.

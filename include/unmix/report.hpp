@@ -24,9 +24,10 @@ std::string to_json(const Summary& summary);
 std::string to_json(const EachResult& each);
 std::string to_json(const Inspection& inspection);
 
-/// Who is active when, in NIST's RTTM format. The sources are named after their files.
+/// Who is active when, in NIST's RTTM format. The sources are named after their files. Each line names the input, so
+/// its time counts from the start of that, even if only a part was taken.
 std::string to_rttm(const JobResult& result);
-/// The same as a label track for Audacity.
+/// The same as a label track for Audacity, in step with the outputs.
 std::string to_audacity_labels(const JobResult& result);
 
 }  // namespace unmix

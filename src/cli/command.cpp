@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <filesystem>
 
@@ -52,6 +53,15 @@ Argument Command::option(const std::string& names, Value& value, const std::stri
       return value.assign(texts.begin(), texts.end()), true;
     };
     return Argument(app_->add_option(names, assign, help)->expected(1, -1)->allow_extra_args()).shown_as("FILE");
+  } else if constexpr (std::is_integral_v<Value>) {
+    // CLI11 would read 010 as octal.
+    const auto assign = [&value](const CLI::results_t& texts) {
+      std::string_view digits = texts.back();
+      digits.remove_prefix(std::min(digits.find_first_not_of(" +"), digits.size()));
+      const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+      return error == std::errc() && end == digits.end();
+    };
+    return Argument(app_->add_option(names, assign, help)).shown_as(std::is_signed_v<Value> ? "INT" : "UINT");
   } else {
     return Argument(app_->add_option(names, value, help));
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "io/text.hpp"
 #include "unmix/error.hpp"
 #include "unmix/mix.hpp"
 
@@ -52,9 +53,31 @@ std::vector<double> parse_row(std::string_view text) {
   return row;
 }
 
+/// Whether rows are on lines with a semicolon between each two numbers, as where the decimal mark is a comma.
+bool is_from_a_spreadsheet(std::string_view text) {
+  int rows = 0;
+  while (!text.empty()) {
+    int cells = 0;
+    for (std::string_view line = take_until(text, "\n"); !line.empty();) {
+      const std::string_view cell = io::trimmed(take_until(line, ";"));
+      const auto marks = std::ranges::count(cell, ',') + std::ranges::count(cell, '.');
+      if (marks > 1 || cell.find_first_of(" \t[]") != std::string_view::npos) return false;
+      cells += cell.empty() ? 0 : 1;
+    }
+    if (cells == 1) return false;
+    rows += cells == 0 ? 0 : 1;
+  }
+  return rows > 1;
+}
+
 }  // namespace
 
 Gains parse_gains(std::string_view text) {
+  std::string rewritten;
+  if (is_from_a_spreadsheet(text)) {
+    for (const char c : text) rewritten += c == ',' ? '.' : c == ';' ? ' ' : c;
+    text = rewritten;
+  }
   Gains gains;
   while (!text.empty()) {
     std::vector<double> row = parse_row(take_until(text, ";\n]"));

@@ -40,8 +40,9 @@ std::string to_rttm(const JobResult& result) {
   const std::string recording = field(result.input.files[0].path, false);
   std::string text;
   for (const auto& [span, speaker] : turns_in_order(result, false)) {
-    text += fmt::format("SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> {} <NA> <NA>\n", recording, span.start_seconds,
-                        span.end_seconds - span.start_seconds, speaker);
+    text +=
+        fmt::format("SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> {} <NA> <NA>\n", recording,
+                    result.input.start_seconds + span.start_seconds, span.end_seconds - span.start_seconds, speaker);
   }
   return text;
 }

@@ -93,6 +93,23 @@ def test_labels_say_who_spoke_when(voices):
         assert float(fields[4]) == pytest.approx(float(end) - float(start), abs=0.002)
 
 
+def test_rttm_counts_from_the_start_of_the_input_and_labels_from_that_of_the_outputs(party):
+    unmix("separate", write("in.wav", party), "--start", 2, "--rttm", "--labels", "-o", "out")
+    labels = [float(line.split()[0]) for line in Path("out/labels.txt").read_text().splitlines()]
+    turns = [float(line.split()[3]) for line in Path("out/activity.rttm").read_text().splitlines()]
+    assert labels[0] < 1
+    assert turns == pytest.approx([start + 2 for start in labels], abs=0.002)
+
+
+def test_a_number_with_leading_zeros_is_decimal(party):
+    def matrix(*options):
+        return unmix("mix", write("in.wav", party), *options, "-o", "mix.wav", "--force").stdout
+
+    assert "on 10 microphones" in matrix("--microphones", "010")
+    assert matrix("--seed", "019") == matrix("--seed", 19) != matrix()
+    assert "0x2" in refused("separate", "in.wav", "-n", "0x2", status=2)
+
+
 def test_a_saved_model_reproduces_the_output(party):
     unmix("separate", write("in.wav", party), "--save-model", "my model", "--residual", "-o", "first")
     unmix("apply", "my model", "in.wav", "-o", "again")

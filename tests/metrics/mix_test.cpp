@@ -13,8 +13,9 @@ using namespace unmix;
 
 TEST_CASE("a matrix is read however people write it") {
   const Gains expected{{1, -0.5}, {0.25, 2}};
-  for (const char* text : {"1,-0.5;0.25,2", " 1 -0.5 ; +.25 2e0 ;", "1, -0.5\r\n0.25, 2\r\n", "[[1, -0.5], [0.25, 2]]",
-                           "[[ 1.   -0.5 ]\n [ 0.25  2.  ]]"}) {
+  for (const char* text :
+       {"1,-0.5;0.25,2", " 1 -0.5 ; +.25 2e0 ;", "1, -0.5\r\n0.25, 2\r\n", "[[1, -0.5], [0.25, 2]]",
+        "[[ 1.   -0.5 ]\n [ 0.25  2.  ]]", "1;-0.5\n0.25;2", "1,0; -0,5;\r\n0,25; 2;\r\n", "1,-0.5;\n0.25,2;\n"}) {
     CHECK_MESSAGE(parse_gains(text) == expected, text);
   }
   for (const char* text : {"", ";", "1,2;3", "1,x", "nan", "inf", "1e99", "1.2.3", "+-1", "0,5 1;1 0,5"}) {
