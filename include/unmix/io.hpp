@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,6 +20,23 @@ struct Timecode {
   std::string time;  ///< hh:mm:ss, or empty.
 };
 
+/// What a field recorder noted about a take.
+struct Slate {
+  std::string description;  ///< From the Broadcast WAV header, like the next.
+  std::string originator;
+  std::map<std::string, std::string> fields;  ///< By their names in iXML: SCENE, TAKE, TIMECODE_RATE and so on.
+};
+
+/// A cue marker, or a region.
+struct Marker {
+  Index frame = 0;
+  Index frames = 0;  ///< A region's length.
+  std::string label{};
+  std::string note{};
+
+  bool operator==(const Marker&) const = default;
+};
+
 /// What a file holds, as found by reading it and not as its header claims.
 struct FileInfo {
   std::filesystem::path path;
@@ -30,13 +48,17 @@ struct FileInfo {
   std::optional<Timecode> timecode;
   std::vector<std::string> track_names;  ///< One for each channel, or none.
   std::vector<std::string> notes;        ///< Damage that was found, and what was done about it.
+  Slate slate{};
+  std::vector<Marker> markers{};
+  int ffmpeg_streams = 0;  ///< How many audio streams make up the channels, if it is a format that needs ffmpeg.
 };
 
 /// Called with a file's header before any audio is decoded; `frames` is not yet known. Throw to refuse the file.
 using HeaderCheck = std::function<void(const FileInfo&)>;
 
-/// A file in any format that libsndfile reads; `-` is standard input. Pipes and compressed formats are decoded once
-/// into a nameless temporary file, so memory does not grow with duration. Throws `Error` if it cannot be read.
+/// A file in any format that libsndfile reads, or that the program ffmpeg does, which is then run; `-` is standard
+/// input. Pipes and compressed formats are decoded once into a nameless temporary file, so memory does not grow with
+/// duration. Throws `Error` if it cannot be read.
 class AudioFile final : public Recording {
  public:
   explicit AudioFile(const std::filesystem::path& path, const HeaderCheck& check = {});
@@ -98,7 +120,10 @@ struct OutputShape {
   Index frames = 0;  ///< At most; chooses between WAV and RF64. 0 means unknown, and gives RF64 only if needed.
   int rate = 0;
   Format format = Format::float32;
-  std::optional<Timecode> timecode{};
+  std::optional<Timecode> timecode{};  ///< This and the rest go into WAV files only.
+  Slate slate{};                       ///< Its description and originator are written only with a timecode.
+  std::vector<std::string> track_names{};
+  std::vector<Marker> markers{};
 };
 
 /// Writes a file block by block. The file appears, whole, on `commit`; until then `path` is untouched.

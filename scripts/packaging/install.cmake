@@ -30,7 +30,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION sound)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libasound2-plugins)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, libasound2-plugins")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "pkgconf, libfftw3-dev, libfmt-dev, libhwy-dev, libsndfile1-dev, libsoxr-dev, libtbb-dev, portaudio19-dev")
 include(CPack)

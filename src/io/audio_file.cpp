@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include "io/decoding.hpp"
+#include "io/ffmpeg.hpp"
+#include "io/joins.hpp"
 #include "io/metadata.hpp"
 #include "unmix/error.hpp"
 #include "unmix/io.hpp"
@@ -8,16 +10,35 @@
 namespace unmix {
 namespace {
 
+using io::Ffmpeg;
 using io::File;
 using io::SoundFile;
 
-void read_header(const SoundFile& sound, FileInfo& info, const HeaderCheck& check) {
-  io::read_metadata(sound, info);
-  if (check) check(info);
+/// What libsndfile does not open, and an Ogg of several streams, of which it would read only the first.
+bool needs_ffmpeg(const File& file, const SoundFile& sound) {
+  sound.check();
+  return sound.handle() == nullptr || io::has_parallel_streams(file);
+}
+
+[[noreturn]] void refuse(const Ffmpeg& ffmpeg, const SoundFile& sound, const FileInfo& info) {
+  if (ffmpeg.lacks_index()) {
+    throw Error(fmt::format("{} is cut short or was never finished: it lacks the index that ends an MP4 or MOV file",
+                            info.name));
+  }
+  if (ffmpeg.knows_format()) throw Error(fmt::format("{} has no audio that can be decoded", info.name));
+  std::string reason = sound.handle() == nullptr ? sf_error_number(sound.open_error()) : "It has several streams";
+  if (reason.ends_with('.')) reason.pop_back();
+  if (!ffmpeg.is_installed()) {
+    throw Error(
+        fmt::format("{} is not audio in a format that unmix reads by itself ({}). For M4A, video and others, {}",
+                    info.name, reason, io::how_to_install_ffmpeg));
+  }
+  throw Error(fmt::format("{} is not audio in a format that unmix reads ({}). If ffmpeg can play it, convert it: {}",
+                          info.name, reason, io::conversion_advice({info.path})));
 }
 
 /// Copies a pipe into a file. A stream that is going to be refused is refused before it fills the disk.
-File copy_of_stream(const File& stream, FileInfo& info, const HeaderCheck& check) {
+File copy_of_stream(const File& stream, FileInfo info, const HeaderCheck& check) {
   constexpr Index longest_header = 16 << 20;
   File copy = File::temporary();
   Buffer<char> bytes(1 << 18);
@@ -27,10 +48,27 @@ File copy_of_stream(const File& stream, FileInfo& info, const HeaderCheck& check
     size += count;
     if (size < longest_header || size - count >= longest_header) continue;
     const SoundFile sound(copy, SFM_READ, {});
-    if (sound.open_error() == SF_ERR_UNRECOGNISED_FORMAT) io::refuse_format(sound, info);
-    if (sound.handle() != nullptr) read_header(sound, info, check);
+    if (sound.open_error() == SF_ERR_UNRECOGNISED_FORMAT) {
+      const Ffmpeg ffmpeg(copy);
+      if (!ffmpeg.knows_format() && !ffmpeg.lacks_index()) refuse(ffmpeg, sound, info);
+    } else if (sound.handle() != nullptr && check) {
+      io::read_metadata(copy, sound, info);
+      check(info);
+    }
   }
   return copy;
+}
+
+std::shared_ptr<const Recording> read_with_ffmpeg(const File& file, const SoundFile& sound, FileInfo& info,
+                                                  const HeaderCheck& check) {
+  const Ffmpeg ffmpeg(file);
+  if (!ffmpeg.finds_audio()) refuse(ffmpeg, sound, info);
+  ffmpeg.describe(info);
+  if (check) check(info);
+  const Ffmpeg::Decoded decoded = ffmpeg.decode(info.rate);
+  if (!decoded.samples) throw Error(fmt::format("cannot decode {}: {}", info.name, decoded.failure));
+  if (decoded.damaged) io::note_damage(info, decoded.samples->frames());
+  return decoded.samples;
 }
 
 }  // namespace
@@ -42,9 +80,13 @@ AudioFile::AudioFile(const std::filesystem::path& path, const HeaderCheck& check
   if (!file.is_regular()) file = copy_of_stream(file, info_, check);
   if (file.size() == 0) throw Error(fmt::format("{} is empty", info_.name));
   const SoundFile sound(file, SFM_READ, {});
-  if (sound.handle() == nullptr) io::refuse_format(sound, info_);
-  read_header(sound, info_, check);
-  samples_ = io::samples_of(file, sound, info_);
+  if (needs_ffmpeg(file, sound)) {
+    samples_ = read_with_ffmpeg(file, sound, info_, check);
+  } else {
+    io::read_metadata(file, sound, info_);
+    if (check) check(info_);
+    samples_ = io::samples_of(file, sound, info_);
+  }
   info_.frames = samples_->frames();
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/metadata.hpp"
 #include "io/pending_file.hpp"
+#include "io/riff.hpp"
 #include "io/sound_file.hpp"
 #include "io/stored_samples.hpp"
 #include "kernels/moments.hpp"
@@ -33,15 +35,6 @@ SF_INFO sound_info(const OutputShape& shape) {
   return info;
 }
 
-void set_timecode(SNDFILE* handle, const Timecode& timecode) {
-  SF_BROADCAST_INFO broadcast{};
-  broadcast.time_reference_low = static_cast<std::uint32_t>(timecode.frames_since_midnight);
-  broadcast.time_reference_high = static_cast<std::uint32_t>(timecode.frames_since_midnight >> 32);
-  timecode.date.copy(broadcast.origination_date, sizeof broadcast.origination_date);
-  timecode.time.copy(broadcast.origination_time, sizeof broadcast.origination_time);
-  sf_command(handle, SFC_SET_BROADCAST_INFO, &broadcast, sizeof broadcast);
-}
-
 }  // namespace
 
 struct AudioWriter::State {
@@ -67,6 +60,7 @@ struct AudioWriter::State {
   Format format;
   io::PendingFile pending;
   io::SoundFile sound;
+  std::string trailing_chunks;
   Buffer<float> floats;
   Buffer<int> integers;
 };
@@ -87,7 +81,10 @@ AudioWriter::AudioWriter(const std::filesystem::path& path, const OutputShape& s
   } else if (shape.format == Format::float32) {
     sf_command(handle, SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
   }
-  if (shape.timecode && shape.format != Format::flac) set_timecode(handle, *shape.timecode);
+  if (shape.format != Format::flac) {
+    io::set_broadcast_header(state_->sound, shape);
+    state_->trailing_chunks = io::trailing_chunks(shape);
+  }
 }
 
 AudioWriter::AudioWriter(AudioWriter&&) noexcept = default;
@@ -110,6 +107,7 @@ void AudioWriter::write(AudioView block, float gain) {
 std::filesystem::path AudioWriter::finish() {
   if (state_->sound.handle() != nullptr) {
     state_->sound.close();
+    io::append_chunks(state_->pending.file(), state_->trailing_chunks);
     state_->pending.file().close();
   }
   return state_->pending.hidden_path();

@@ -8,6 +8,7 @@
 
 #include "core/heartbeat.hpp"
 #include "io/damage.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/joins.hpp"
 #include "io/stored_samples.hpp"
 #include "unmix/error.hpp"
@@ -19,16 +20,6 @@ using Samples = std::shared_ptr<const Recording>;
 
 constexpr Index unknown_length = std::numeric_limits<Index>::max();
 
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
-}
-
-std::string conversion_advice(const FileInfo& info) {
-  return fmt::format("ffmpeg -i {} -c:a pcm_f32le -rf64 auto converted.wav", shell_word(info.path));
-}
-
 void note_early_end(FileInfo& info, Index frames) {
   info.notes.push_back(fmt::format("{} is cut short or damaged: its audio ends early, after {:.2f} s.", info.name,
                                    static_cast<double>(frames) / info.rate));
@@ -37,7 +28,7 @@ void note_early_end(FileInfo& info, Index frames) {
 void note_unread_rest(FileInfo& info, Index frames) {
   info.notes.push_back(
       fmt::format("{} goes on after {:.2f} s, but in another format or without a header. To get all of it: {}",
-                  info.name, static_cast<double>(frames) / info.rate, conversion_advice(info)));
+                  info.name, static_cast<double>(frames) / info.rate, conversion_advice({info.path})));
 }
 
 /// The size of a sample if the file is a header and then plain interleaved samples, or else 0.
@@ -78,9 +69,29 @@ bool ended_early(const File& file, const SoundFile& sound, Index frames) {
   return short_of_length || sf_error(sound.handle()) != 0 || promises_more(file, sound, file.size());
 }
 
+/// libsndfile stops at damage in a FLAC or MP3, closes up the hole in an Ogg, and finds nothing in an Ogg that was
+/// trimmed. Returns what ffmpeg decodes if that is more than `ours`, and then puts its own note in place of ours.
+Samples read_past_damage(const File& file, int container, Samples ours, FileInfo& info) {
+  const Ffmpeg ffmpeg(file);
+  if (!ffmpeg.is_installed()) {
+    info.notes.push_back(fmt::format("{} may hold more. To read past damage, {}", info.name, how_to_install_ffmpeg));
+  }
+  if (!ffmpeg.finds_audio()) return ours;
+  const Ffmpeg::Decoded theirs = ffmpeg.decode(info.rate, ours->frames() > 0);
+  const Index disputed_ends = container == SF_FORMAT_MPEG ? 3 * 1152 : 0;
+  if (!theirs.samples || theirs.samples->channels() != info.channels ||
+      theirs.samples->frames() <= ours->frames() + disputed_ends) {
+    return ours;
+  }
+  info.notes.clear();
+  if (theirs.damaged) note_damage(info, theirs.samples->frames());
+  return theirs.samples;
+}
+
 Samples open_compressed(const File& file, int container, FileInfo& info) {
   constexpr Index more_than_padding = 8192;
   Spool spool(info.channels, info.rate);
+  bool stumbled = false;
   for (Index origin = after_tags(file, 0); origin < file.size();) {
     const Index end = next_stream(file, origin, container);
     const SoundFile sound(file, SFM_READ, {}, origin, end);
@@ -93,15 +104,22 @@ Samples open_compressed(const File& file, int container, FileInfo& info) {
     origin = end;
     if (ended_early(file, sound, frames)) {
       note_early_end(info, spool.frames());
+      stumbled = true;
+    } else if (sound.log().find("reports a hole") != std::string::npos) {
+      note_damage(info, spool.frames());  // An Ogg that lost its first sound passes for one that starts later.
     } else if (end - rest > more_than_padding) {
       if (container == SF_FORMAT_MPEG && frames > 0 && is_mpeg_frame(file, rest)) {
         origin = rest;  // A stream that does not state its length has no mark at its start.
       } else if (is_hidden_audio(file, rest)) {
         note_unread_rest(info, spool.frames());
+        stumbled = true;
       }
     }
   }
-  return std::move(spool).finish();
+  const Samples samples = std::move(spool).finish();
+  const bool can_resume = container == SF_FORMAT_FLAC || container == SF_FORMAT_OGG || container == SF_FORMAT_MPEG;
+  return can_resume && (stumbled || samples->frames() == 0) ? read_past_damage(file, container, samples, info)
+                                                            : samples;
 }
 
 Samples open_plain(File& file, const SoundFile& sound, FileInfo& info) {
@@ -132,7 +150,9 @@ Samples open_plain(File& file, const SoundFile& sound, FileInfo& info) {
   SF_INFO headerless = sound.info();
   headerless.format = SF_FORMAT_RAW | encoding | (layout.big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
   const SoundFile raw(file, SFM_READ, headerless, layout.offset);
-  if (raw.handle() == nullptr) refuse_format(raw, info);
+  raw.check();
+  if (raw.handle() == nullptr)
+    throw Error(fmt::format("cannot read {}: {}", info.name, sf_error_number(raw.open_error())));
   Spool spool(info.channels, info.rate);
   decode(raw, layout.frames, spool);
   return std::move(spool).finish();
@@ -145,12 +165,9 @@ Samples samples_of(File& file, const SoundFile& sound, FileInfo& info) {
                                         : open_compressed(file, sound.container(), info);
 }
 
-void refuse_format(const SoundFile& sound, const FileInfo& info) {
-  sound.check();
-  std::string reason = sf_error_number(sound.open_error());
-  if (reason.ends_with('.')) reason.pop_back();
-  throw Error(fmt::format("{} is not audio in a format that unmix reads ({}). If ffmpeg can play it, convert it: {}",
-                          info.name, reason, conversion_advice(info)));
+void note_damage(FileInfo& info, Index frames) {
+  info.notes.push_back(fmt::format("{} is damaged or cut short. All that can be decoded is used, which lasts {:.2f} s.",
+                                   info.name, static_cast<double>(frames) / info.rate));
 }
 
 }  // namespace unmix::io

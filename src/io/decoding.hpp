@@ -11,7 +11,6 @@ namespace unmix::io {
 /// `sound` is open on `file`, which may be moved from.
 std::shared_ptr<const Recording> samples_of(File& file, const SoundFile& sound, FileInfo& info);
 
-/// Throws the `Error` for a file that libsndfile could not open.
-[[noreturn]] void refuse_format(const SoundFile& sound, const FileInfo& info);
+void note_damage(FileInfo& info, Index frames);
 
 }  // namespace unmix::io

@@ -10,6 +10,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr auto nowhere = std::string_view::npos;
+constexpr auto ogg_stream_start = "OggS\0\2\0\0\0\0\0\0\0\0"sv;
+constexpr Index own_header = 256;
 
 bool has_mpeg_sync(std::string_view bytes) {
   return bytes.size() > 1 && bytes[0] == '\xFF' && (bytes[1] & 0xE0) == 0xE0;
@@ -29,7 +31,7 @@ std::size_t find_length_frame(std::string_view bytes, std::string_view word) {
 }
 
 std::size_t find_start(std::string_view bytes, int container) {
-  if (container == SF_FORMAT_OGG) return bytes.find("OggS\0\2\0\0\0\0\0\0\0\0"sv);
+  if (container == SF_FORMAT_OGG) return bytes.find(ogg_stream_start);
   if (container == SF_FORMAT_FLAC) return std::min(bytes.find("fLaC\0\0\0\x22"sv), bytes.find("fLaC\x80\0\0\x22"sv));
   return std::min(find_length_frame(bytes, "Xing"), find_length_frame(bytes, "Info"));
 }
@@ -38,7 +40,6 @@ std::size_t find_start(std::string_view bytes, int container) {
 
 Index next_stream(const File& file, Index origin, int container) {
   if (container != SF_FORMAT_MPEG && container != SF_FORMAT_OGG && container != SF_FORMAT_FLAC) return file.size();
-  constexpr Index own_header = 256;
   constexpr Index step = 1 << 16;
   constexpr Index longest_mark = 40;
   for (Index at = origin + own_header; at < file.size(); at += step) {
@@ -46,6 +47,11 @@ Index next_stream(const File& file, Index origin, int container) {
     if (start != nowhere) return at + static_cast<Index>(start);
   }
   return file.size();
+}
+
+bool has_parallel_streams(const File& file) {
+  const std::string head = file.read(0, own_header);
+  return head.starts_with(ogg_stream_start) && head.find(ogg_stream_start, 1) != nowhere;
 }
 
 Index after_tags(const File& file, Index position) {

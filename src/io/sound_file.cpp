@@ -22,6 +22,7 @@ sf_count_t SoundFile::transfer(void* self, const Transfer& bytes_moved) {
 
 SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Index end)
     : file_(file), info_(info), mode_(mode), origin_(origin), end_(end), position_(origin) {
+  if (mode == SFM_READ && origin == 0) amendments_ = header_amendments(file);
   SF_VIRTUAL_IO io{};
   io.get_filelen = [](void* self) -> sf_count_t {
     const auto& sound = *static_cast<SoundFile*>(self);
@@ -43,7 +44,9 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Ind
   io.read = [](void* bytes, sf_count_t count, void* self) {
     const auto& sound = *static_cast<SoundFile*>(self);
     count = std::min<Index>(count, sound.end_ - sound.position_);
-    return transfer(self, [&](const File& from, Index position) { return from.read(position, bytes, count); });
+    return transfer(self, [&](const File&, Index position) {
+      return sound.read_amended(position, static_cast<char*>(bytes), count);
+    });
   };
   io.write = [](const void* bytes, sf_count_t count, void* self) {
     return transfer(self, [&](const File& to, Index position) { return to.write(position, bytes, count), count; });
@@ -60,6 +63,15 @@ SoundFile::~SoundFile() {
 }
 
 Index SoundFile::end() const { return std::min(end_, file_.size()); }
+
+Index SoundFile::read_amended(Index position, char* bytes, Index count) const {
+  count = file_.read(position, bytes, count);
+  for (const auto& [offset, amended] : amendments_) {
+    const Index end = std::min(offset + std::ssize(amended), position + count);
+    for (Index at = std::max(offset, position); at < end; ++at) bytes[at - position] = amended[at - offset];
+  }
+  return count;
+}
 
 SoundFile::Chunk SoundFile::chunk(std::string_view id, unsigned limit) const {
   SF_CHUNK_INFO wanted{};

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/file.hpp"
+#include "io/riff.hpp"
 
 namespace unmix::io {
 
@@ -44,6 +45,7 @@ class SoundFile {
 
  private:
   Index end() const;
+  Index read_amended(Index position, char* bytes, Index count) const;
   template <class Transfer>
   static sf_count_t transfer(void* self, const Transfer& bytes_moved);
 
@@ -53,6 +55,7 @@ class SoundFile {
   Index origin_;
   Index end_;
   Index position_;
+  std::vector<Amendment> amendments_;
   std::exception_ptr failure_;
   SNDFILE* handle_ = nullptr;
   int open_error_ = 0;

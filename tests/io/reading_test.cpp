@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 #include <sndfile.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <numbers>
 
+#include "io/riff.hpp"
 #include "io/stored_samples.hpp"
 #include "support/scratch.hpp"
 #include "support/signals.hpp"
@@ -45,6 +47,16 @@ std::string with_data_size(std::string wav, std::uint32_t size) {
   std::memcpy(&wav[wav.find("data") + 4], &size, 4);
   return wav;
 }
+
+/// Hides ffmpeg, which takes long to start.
+class EmptyPath {
+ public:
+  EmptyPath() { setenv("PATH", "", 1); }
+  ~EmptyPath() { setenv("PATH", before_.c_str(), 1); }
+
+ private:
+  std::string before_ = std::getenv("PATH");
+};
 
 std::string notes_of(const AudioFile& file) { return file.info().notes.empty() ? "" : file.info().notes[0]; }
 
@@ -116,6 +128,30 @@ TEST_CASE("a wrong size in the header loses no audio") {
       const AudioFile file(scratch / "in");
       CHECK(test::error_db(file.excerpt(0, file.frames()), whole) == -300);
       CHECK((notes_of(file).find("header") != std::string::npos) == (size <= 1200));
+    }
+  }
+}
+
+TEST_CASE("RF64 and BW64 are read with chunks of odd length on either side of the audio") {
+  using io::bytes_of;
+  const test::Scratch scratch;
+  const EmptyPath without_ffmpeg;
+  write_audio(scratch / "in", test::noise(1, 9001, 8000), Format::pcm24);
+  const Audio whole = read_audio(scratch / "in");
+  const std::string wav = test::bytes_of(scratch / "in");
+  const std::string xml = io::riff_chunk("iXML", "<BWFXML><TAKE>3</TAKE></BWFXML>");
+  const std::string audio = "data" + bytes_of(0xFFFFFFFF) + wav.substr(44);
+  for (const std::string magic : {"RF64", "BW64"}) {
+    for (const std::string& chunks : {xml + audio, audio + xml}) {
+      const std::string body = wav.substr(12, 24) + chunks;
+      std::string sizes;
+      for (const std::size_t size : {body.size() + 40, 27003UL, 9001UL}) sizes += bytes_of<std::uint64_t>(size);
+      write_file(scratch / "in", fmt::format("{}{}WAVE{}{}", magic, bytes_of(0xFFFFFFFF),
+                                             io::riff_chunk("ds64", sizes + bytes_of(0)), body));
+      const AudioFile file(scratch / "in");
+      CHECK(notes_of(file) == "");
+      CHECK(test::error_db(file.excerpt(0, file.frames()), whole) == -300);
+      CHECK(file.info().slate.fields.count("TAKE") == 1);
     }
   }
 }
@@ -198,11 +234,12 @@ TEST_CASE("what cannot be read is refused with its cause") {
   CHECK_THROWS_WITH_AS(read_audio(scratch / "absent"), Contains("absent: No such file"), Error);
   CHECK_THROWS_WITH_AS(read_audio(scratch / "empty"), Contains("is empty"), Error);
   CHECK_THROWS_WITH_AS(read_audio(scratch / ""), Contains("is a folder"), Error);
-  CHECK_THROWS_WITH_AS(read_audio(scratch / "it's.m4a"), Contains("it'\\''s.m4a' -c:a"), Error);
+  CHECK_THROWS_WITH_AS(read_audio(scratch / "it's.m4a"), Contains("it's.m4a is not audio"), Error);
 }
 
 TEST_CASE("a damaged header gives audio or an error, and never more frames than the file has bytes") {
   const test::Scratch scratch;
+  const EmptyPath without_ffmpeg;
   Random random(2);
   for (const int container : {SF_FORMAT_WAV, SF_FORMAT_RF64, SF_FORMAT_AIFF, SF_FORMAT_CAF, SF_FORMAT_W64}) {
     write_with_libsndfile(scratch / "in", test::noise(2, 500, 8000), container | SF_FORMAT_PCM_16);
