@@ -112,6 +112,7 @@ class Aligner {
   /// Each file is tied to the first that it shares sound with, directly or through others.
   Alignment run(const Progress& progress) {
     const auto files = static_cast<double>(loose_.size());
+    if (files == 1) alignment_.groups[loose_[0]] = loose_[0];
     while (files > 1 && !loose_.empty()) {
       std::vector<int> group{loose_.front()};
       loose_.erase(loose_.begin());
@@ -120,6 +121,7 @@ class Aligner {
         tie_to(group[next], group);
       }
       alignment_.clocks[group.front()].shares_sound = group.size() > 1;
+      for (const int file : group) alignment_.groups[file] = group.front();
     }
     if (alignment_.moved) start_with_earliest();
     return std::move(alignment_);
@@ -183,6 +185,7 @@ Alignment side_by_side(const AudioFiles& files) {
   Alignment alignment{{}, std::vector<Clock>(files.files().size()), files.frames()};
   for (int file = 0; file < std::ssize(files.files()); ++file) {
     alignment.maps.push_back(TimeMap::shift(0, files.part(file).frames()));
+    alignment.groups.push_back(Alignment::no_group);
   }
   return alignment;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "clock/alignment.hpp"
+#include "clock/split_take.hpp"
+#include "io/ffmpeg.hpp"
 #include "io/stored_samples.hpp"
 #include "unmix/error.hpp"
 
@@ -17,9 +19,10 @@ void refuse_past_limits(const std::string& name, int channels, int rate) {
   if (!limit.empty()) throw Error(fmt::format("{} has {}", name, limit));
 }
 
-AudioFiles open(const Input& input, AlignedInput::Limits limits) {
+AudioFiles open(const Input& input, AlignedInput::Purpose purpose) {
   if (!(input.start_seconds >= 0 && input.duration_seconds >= 0)) throw Error("start and duration cannot be negative");
-  if (limits == AlignedInput::Limits::ignored) return AudioFiles(input.files);
+  // One file can be described whatever its shape. Several would have to be resampled and aligned first.
+  if (purpose == AlignedInput::Purpose::describing && input.files.size() <= 1) return AudioFiles(input.files);
   if (input.files.size() > most_channels) {
     throw Error(
         fmt::format("{} files are more channels than the limit of {}. If each is a recording of its own, "
@@ -34,6 +37,37 @@ AudioFiles open(const Input& input, AlignedInput::Limits limits) {
 }
 
 int highest_rate_of(const AudioFiles& files) { return std::ranges::max(files.files(), {}, &FileInfo::rate).rate; }
+
+std::string split_take_obstacle(const AudioFiles& files, const Alignment& alignment) {
+  std::vector<std::filesystem::path> parts;
+  for (const int file : consecutive_parts(files, alignment)) parts.push_back(files.files()[file].path);
+  if (parts.empty()) return "";
+  return fmt::format(
+      "{} and {} are consecutive parts from one recorder, not microphones that ran at the same time. {}: {}",
+      parts[0].string(), parts[1].string(),
+      parts.size() == files.files().size() ? "Add --each to separate each part alone, or join them first"
+                                           : "First join the parts of each track, as for this one",
+      io::conversion_advice(parts));
+}
+
+void add_decoding_note(const FileInfo& file, std::vector<std::string>& notes) {
+  if (file.ffmpeg_streams == 1) notes.push_back(fmt::format("{} was decoded with ffmpeg.", file.name));
+  if (file.ffmpeg_streams > 1) {
+    notes.push_back(fmt::format("{} was decoded with ffmpeg: its {} audio streams give {} channels, in their order.",
+                                file.name, file.ffmpeg_streams, file.channels));
+  }
+}
+
+/// What there is of the markers in the `frames` frames from `first` on, counted from there.
+std::vector<Marker> markers_within(const std::vector<Marker>& markers, Index first, Index frames) {
+  std::vector<Marker> kept;
+  for (const Marker& marker : markers) {
+    const Index begin = std::max<Index>(marker.frame - first, 0);
+    const Index length = std::min(marker.frame + marker.frames - first, frames) - begin;
+    if (marker.frames > 0 ? length > 0 : length == 0) kept.push_back({begin, length, marker.label, marker.note});
+  }
+  return kept;
+}
 
 void add_clock_notes(const FileInfo& file, const Clock& clock, std::vector<std::string>& notes) {
   std::string habits;
@@ -54,8 +88,11 @@ void add_clock_notes(const FileInfo& file, const Clock& clock, std::vector<std::
 
 }  // namespace
 
-AlignedInput::AlignedInput(const Input& input, const Progress& progress, Limits limits) : files_(open(input, limits)) {
+AlignedInput::AlignedInput(const Input& input, const Progress& progress, Purpose purpose)
+    : files_(open(input, purpose)) {
   const Alignment alignment = input.align ? align(files_, progress) : side_by_side(files_);
+  obstacle_ = split_take_obstacle(files_, alignment);
+  if (purpose == Purpose::separating && !obstacle_.empty()) throw Error(obstacle_);
   moved_ = alignment.moved;
   summary_ = {files_.files(), alignment.clocks,    files_.channels(), alignment.frames,
               files_.rate(),  input.start_seconds, files_.notes()};
@@ -66,6 +103,7 @@ AlignedInput::AlignedInput(const Input& input, const Progress& progress, Limits 
   for (int file = 0; file < std::ssize(summary_.files); ++file) {
     placed_.emplace_back(files_.part(file), alignment.maps[file], alignment.frames);
     const FileInfo& info = summary_.files[file];
+    add_decoding_note(info, summary_.notes);
     add_clock_notes(info, summary_.clocks[file], summary_.notes);
     const double shorter = seconds() - files_.part(file).seconds();
     if (!is_moved() && shorter > 0.01) {
@@ -94,6 +132,12 @@ std::pair<int, int> AlignedInput::locate(int channel) const {
   int file = 0;
   for (; channel >= summary_.files[file].channels; ++file) channel -= summary_.files[file].channels;
   return {file, channel};
+}
+
+std::string AlignedInput::track_name(int channel) const {
+  const auto [file, within] = locate(channel);
+  const std::vector<std::string>& names = summary_.files[file].track_names;
+  return names.empty() ? "" : names[within];
 }
 
 OneChannel AlignedInput::own_channel(int channel) const {
@@ -127,9 +171,28 @@ std::pair<Index, Index> AlignedInput::range_of(int file, int at_rate) const {
   return {own(start_), own(start_ + frames())};
 }
 
+/// Those of every file, on the common clock. A recorder puts the same marker in each of its files.
+std::vector<Marker> AlignedInput::all_markers(int at_rate) const {
+  std::vector<Marker> markers;
+  for (int file = 0; file < std::ssize(summary_.files); ++file) {
+    const FileInfo& info = summary_.files[file];
+    const TimeMap to_common = map_of(file).inverse();
+    const auto common = [&](Index frame) -> Index {
+      return std::llround(to_common.at(static_cast<double>(frame) * rate() / info.rate) * at_rate / rate());
+    };
+    for (const auto& [frame, length, label, note] : info.markers) {
+      if (frame <= info.frames) markers.push_back({common(frame), common(frame + length) - common(frame), label, note});
+    }
+  }
+  std::ranges::sort(markers, {},
+                    [](const Marker& one) { return std::tie(one.frame, one.frames, one.label, one.note); });
+  markers.erase(std::unique(markers.begin(), markers.end()), markers.end());
+  return markers;
+}
+
 OutputShape AlignedInput::shape() const {
   const FileInfo& first = summary_.files[0];
-  OutputShape shape{.rate = highest_rate_of(files_), .timecode = first.timecode};
+  OutputShape shape{.rate = highest_rate_of(files_), .timecode = first.timecode, .slate = first.slate};
   const auto in_frames = [&](Index count, int at_rate) -> Index {
     return (count * shape.rate + at_rate / 2) / at_rate;
   };
@@ -139,6 +202,7 @@ OutputShape AlignedInput::shape() const {
   } else {
     shape.frames = in_frames(frames(), rate());
   }
+  shape.markers = markers_within(all_markers(shape.rate), in_frames(start_, rate()), shape.frames);
   if (shape.timecode) {
     std::uint64_t& since_midnight = shape.timecode->frames_since_midnight;
     since_midnight = since_midnight * shape.rate / first.rate + in_frames(start_, rate());
@@ -151,7 +215,8 @@ OutputShape AlignedInput::shape() const {
 OutputShape AlignedInput::shape_of(int file) const {
   const FileInfo& info = summary_.files[file];
   const auto [first, end] = range_of(file, info.rate);
-  OutputShape shape{info.channels, end - first, info.rate, Format::float32, info.timecode};
+  OutputShape shape{info.channels, end - first, info.rate, Format::float32, info.timecode, info.slate};
+  shape.markers = markers_within(info.markers, first, shape.frames);
   if (shape.timecode) shape.timecode->frames_since_midnight += first;
   return shape;
 }

@@ -10,18 +10,22 @@ namespace unmix {
 /// asked for.
 class AlignedInput final : public Recording {
  public:
-  /// Whether input past the stated limits is refused, which happens before it is decoded.
-  enum class Limits { enforced, ignored };
+  /// For separating, input past the stated limits is refused before it is decoded, and so is any with an `obstacle`.
+  enum class Purpose { separating, describing };
 
-  AlignedInput(const Input& input, const Progress& progress, Limits limits = Limits::enforced);
+  AlignedInput(const Input& input, const Progress& progress, Purpose purpose = Purpose::separating);
 
   const InputSummary& summary() const { return summary_; }
   const AudioFiles& files() const { return files_; }
+  /// Why the files are not the microphones of one recording, or nothing.
+  const std::string& obstacle() const { return obstacle_; }
   /// The files' names, for the start of a message.
   std::string name() const;
   /// Which file a channel comes from.
   int file_of(int channel) const { return locate(channel).first; }
   const FileInfo& info_of(int channel) const { return summary_.files[file_of(channel)]; }
+  /// Empty if its file names no tracks.
+  std::string track_name(int channel) const;
   /// A channel as its file holds it, or on all of the common clock.
   OneChannel own_channel(int channel) const;
   OneChannel placed_channel(int channel) const;
@@ -36,7 +40,7 @@ class AlignedInput final : public Recording {
   /// The first frame of a file that lies in the part, and the end, at the file's own rate or at the common one.
   std::pair<Index, Index> range_of(int file, int rate) const;
 
-  /// The length and timecode of the whole at the highest of the files' rates, or those of one file's part at its own.
+  /// The length and metadata of the whole at the highest of the files' rates, or those of one file's part at its own.
   OutputShape shape() const;
   OutputShape shape_of(int file) const;
 
@@ -47,11 +51,13 @@ class AlignedInput final : public Recording {
 
  private:
   std::pair<int, int> locate(int channel) const;
+  std::vector<Marker> all_markers(int at_rate) const;
 
   AudioFiles files_;
   std::vector<PlacedFile> placed_;
   bool moved_ = false;
   InputSummary summary_;
+  std::string obstacle_;
   Index start_ = 0;
 };
 

@@ -14,6 +14,7 @@ struct FilePlan {
   int channels = 1;
   int microphone = none;   ///< From whose file it is made, so that it has that file's band above the common one.
   bool own_shape = false;  ///< Whether it has that file's rate, length and timeline, or those of the whole input.
+  std::vector<std::string> track_names{};
 };
 
 /// The sources, then the files that are left as they are, then any residual. Their names are claimed in `folder`.

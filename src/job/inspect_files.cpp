@@ -38,11 +38,10 @@ std::vector<double> principal_shares(const Recording& recording, const Diagnosis
 Inspection inspect_files(const Input& input, const Options& options) {
   Inspection inspection;
   with_heartbeat(options, [&](const Options& watched) {
-    // One file can be described whatever its shape. Several would have to be resampled and aligned first.
-    using enum AlignedInput::Limits;
-    const AlignedInput aligned(input, watched.progress, input.files.size() > 1 ? enforced : ignored);
+    const AlignedInput aligned(input, watched.progress, AlignedInput::Purpose::describing);
     inspection.input = aligned.summary();
     inspection.diagnosis = examine(aligned, watched);
+    if (!aligned.obstacle().empty()) inspection.diagnosis.obstacle = aligned.obstacle();
     inspection.components = principal_shares(aligned, inspection.diagnosis);
     if (inspection.diagnosis.obstacle.empty()) {
       Findings findings = learn_from(aligned, watched);

@@ -12,6 +12,7 @@ OutputShape shape_for(const FilePlan& plan, const AlignedInput& input, Format fo
   OutputShape shape = plan.own_shape ? input.shape_of(input.file_of(plan.microphone)) : input.shape();
   shape.channels = plan.channels;
   shape.format = format;
+  shape.track_names = plan.track_names;
   return shape;
 }
 

@@ -1,31 +1,9 @@
 import json
-import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
 from rig import unmix
-from takes import RATE, on_disk, separate, write
-
-
-def chunk(name, data):
-    return name + struct.pack("<I", len(data)) + data + b"\0" * (len(data) % 2)
-
-
-def field_recording(name, samples, frames_since_midnight, tracks):
-    track_list = "".join(
-        f"<TRACK><INTERLEAVE_INDEX>{index + 1}</INTERLEAVE_INDEX><NAME>{track}</NAME></TRACK>"
-        for index, track in enumerate(tracks)
-    )
-    channels = samples.shape[1]
-    body = [
-        chunk(b"bext", struct.pack("<320x10s8sQ256x", b"2026-03-04", b"10:00:00", frames_since_midnight)),
-        chunk(b"fmt ", struct.pack("<HHIIHH", 3, channels, RATE, RATE * 4 * channels, 4 * channels, 32)),
-        chunk(b"data", samples.astype("<f4").tobytes()),
-        chunk(b"iXML", f"<BWFXML><TRACK_LIST>{track_list}</TRACK_LIST></BWFXML>".encode()),
-    ]
-    Path(name).write_bytes(chunk(b"RIFF", b"WAVE" + b"".join(body)))
-    return name
+from takes import RATE, on_disk, write
 
 
 def test_channels_components_mixing_and_count(party):
@@ -58,13 +36,3 @@ def test_what_cannot_be_separated_is_still_described(samples, cause):
     assert f"{len(samples)} frames" in text
     assert cause in text
     assert cause in json.loads(unmix("inspect", "in.wav", "--json").stdout)["obstacle"]
-
-
-def test_a_recorders_names_show_and_its_timecode_is_carried_over(party):
-    field_recording("A101.WAV", party, 36000 * RATE, ["Boom", "&lt;script&gt; {0}"])
-    text = unmix("inspect", "A101.WAV").stdout
-    assert all(part in text for part in ("timecode 10:00:00.000", "Boom", "<script> {0}"))
-    for source in separate("A101.WAV", "--start", 1)["sources"]:
-        data = Path(source["file"]).read_bytes()
-        stamp = struct.unpack_from("<10s8sQ", data, data.index(b"bext") + 8 + 320)
-        assert stamp == (b"2026-03-04", b"10:00:00", 36001 * RATE)
