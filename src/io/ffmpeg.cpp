@@ -64,7 +64,7 @@ std::string to_ogg_order(int channels) {
 }
 
 /// A WAV of floats from a pipe, whose header cannot state its length. Null if it is empty.
-Samples samples_in(File file) {
+Samples samples_in(File file, Index stated_frames) {
   Layout layout;
   {
     const SoundFile sound(file, SFM_READ, {});
@@ -73,6 +73,10 @@ Samples samples_in(File file) {
     layout = {.offset = sound.position(), .channels = sound.info().channels, .rate = sound.info().samplerate};
   }
   layout.frames = (file.size() - layout.offset) / Index{sizeof(float)} / layout.channels;
+  // ffmpeg keeps the padding with which an encoder fills its last packet.
+  constexpr Index longest_packet = 2048;
+  if (stated_frames > 0 && layout.frames < stated_frames + longest_packet)
+    layout.frames = std::min(layout.frames, stated_frames);
   return std::make_shared<StoredSamples>(std::move(file), layout);
 }
 
@@ -124,7 +128,7 @@ std::string conversion_advice(const std::vector<std::filesystem::path>& files) {
 Ffmpeg::Ffmpeg(const File& file) : file_(file) {
   const char* wanted =
       "format=format_long_name:stream_tags=title:"
-      "stream=index,codec_name,channels,channel_layout,sample_rate,start_time,time_base";
+      "stream=index,codec_name,channels,channel_layout,sample_rate,start_time,duration,time_base";
   const auto probe = run_to_end(
       reading_standard_input({"ffprobe", "-select_streams", "a", "-show_entries", wanted, "-of", "flat"}), file);
   if (!probe) return;
@@ -141,6 +145,7 @@ Ffmpeg::Ffmpeg(const File& file) : file_(file) {
                         .channels = number_or_zero<int>(entry("channels")),
                         .rate = number_or_zero<int>(entry("sample_rate")),
                         .start_seconds = number_or_zero<double>(entry("start_time")),
+                        .seconds = format_.starts_with("QuickTime") ? number_or_zero<double>(entry("duration")) : 0,
                         .has_exact_times = entry("time_base") != "1/1000",
                         .names_speakers = entry("channel_layout") != "unknown"};
     if (stream.codec != "unknown" && stream.channels > 0 && stream.rate > 0) {
@@ -205,7 +210,7 @@ Ffmpeg::Decoded Ffmpeg::decode(int rate, bool known_damaged) const {
   const double earliest = std::ranges::min(streams_, {}, &Stream::start_seconds).start_seconds;
   auto all = std::make_shared<SideBySide>();
   for (std::size_t index = 0; index < streams_.size(); ++index) {
-    Samples samples = samples_in(std::move(run->further[index]));
+    Samples samples = samples_in(std::move(run->further[index]), std::llround(streams_[index].seconds * rate));
     if (!samples || samples->channels() != streams_[index].channels) {
       return {nullptr, false, "a stream does not hold what its header says"};
     }

@@ -47,6 +47,7 @@ class Ffmpeg {
     int channels = 0;
     int rate = 0;
     double start_seconds = 0;
+    double seconds = 0;  // Only MP4 and MOV state it exactly.
     bool has_exact_times = true;
     bool names_speakers = false;
   };

@@ -52,6 +52,8 @@ def test_a_phones_recording_is_separated_whatever_its_name(take, truth):
 def test_a_container_reads_as_ffmpeg_reads_it_from_a_file_or_a_pipe(take, name, words):
     ffmpeg("-i", "take.wav", *words, name)
     expected = read(ffmpeg("-i", name, "-c:a", "pcm_f32le", "expected.wav"))
+    if name == "in.mp4":  # It states its length, so the padding of the last packet can be left out.
+        expected = expected[: len(take)]
     for samples, notes in decoded(name), decoded("-", input=Path(name).read_bytes()):
         assert np.array_equal(samples, expected)
         assert not notes
