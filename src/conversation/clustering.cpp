@@ -52,6 +52,16 @@ std::vector<std::vector<Index>> group_blocks(const Eigen::MatrixXf& signatures) 
   return groups;
 }
 
+void absorb(const Cluster& other, double alike, Cluster& kept) {
+  constexpr std::size_t large = 10;
+  // A much vaguer cluster is the place's echo, or the place amid noise, and would only blur it.
+  if (other.coherence() < least_coherence && other.coherence() < 0.6 * kept.coherence()) return;
+  kept.weakest_link = std::min({kept.weakest_link, other.weakest_link, other.blocks.size() >= large ? alike : 1});
+  kept.sum += other.sum;
+  const auto middle = kept.blocks.insert(kept.blocks.end(), other.blocks.begin(), other.blocks.end());
+  std::ranges::inplace_merge(kept.blocks, middle);
+}
+
 Eigen::MatrixXf scan_chapter(const SignatureScanner& scanner, Index first, Index blocks) {
   Eigen::MatrixXf signatures(scanner.size(), blocks);
   parallel_ranges(blocks, ceil_div(blocks, ceil_div(blocks, window_blocks)), [&](Index begin, Index end) {
@@ -90,7 +100,6 @@ double likeness(const Cluster& a, const Cluster& b) {
 }
 
 void join_alike(std::vector<Cluster>& clusters, double least) {
-  constexpr std::size_t large = 10;
   const Index count = std::ssize(clusters);
   if (count < 2) return;
   Eigen::MatrixXd alike = Eigen::MatrixXd::Constant(count, count, -9);
@@ -104,12 +113,7 @@ void join_alike(std::vector<Cluster>& clusters, double least) {
     if (clusters[a].blocks.size() < clusters[b].blocks.size()) std::swap(a, b);
     Cluster& kept = clusters[a];
     const Cluster other = std::exchange(clusters[b], {});
-    kept.weakest_link = std::min(kept.weakest_link, other.weakest_link);
-    if (std::min(kept.blocks.size(), other.blocks.size()) >= large)
-      kept.weakest_link = std::min(kept.weakest_link, alike(a, b));
-    kept.sum += other.sum;
-    const auto middle = kept.blocks.insert(kept.blocks.end(), other.blocks.begin(), other.blocks.end());
-    std::ranges::inplace_merge(kept.blocks, middle);
+    absorb(other, alike(a, b), kept);
     alike.col(b).setConstant(-9);
     alike.row(b).setConstant(-9);
     measure(a, count);

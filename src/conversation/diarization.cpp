@@ -13,17 +13,30 @@ namespace unmix {
 namespace {
 
 using Eigen::ArrayXXf;
-using Flags = Diarization::Flags;
 
 constexpr Index window_frames = 384;
 constexpr Index windows_at_once = 8;
 
-// The places, the noises that come and go, and last any other sound: echo and strangers.
+// At the scale of the other classes. Where there is no noise, it is sound from anywhere.
+BinMatrices noise_in_speech_band(const Background& background) {
+  BinMatrices noise = background.room;
+  for (Index tile = 0; tile < noise.tiles(); ++tile) {
+    Cell mean = Cell::Constant(1e-20F);
+    for (int m = 0; m < noise.rows(); ++m) mean += Cell::Map(background.noise.at(m, tile, m)) / noise.rows();
+    for (int m = 0; m < noise.rows(); ++m)
+      tile_of(noise, m, tile) = 1e-3F * tile_of(noise, m, tile) + tile_of(background.noise, m, tile).colwise() / mean;
+  }
+  return noise;
+}
+
+// The places, the noises, and last any other sound: echo and strangers.
 struct Classes {
   Classes(const Conversation& conversation, MicrophoneSet untrusted) {
     std::vector<const BinMatrices*> covariances;
     for (const Place& place : conversation.places) covariances.push_back(&place.onsets);
     for (const BinMatrices& other : conversation.background.others) covariances.push_back(&other);
+    const BinMatrices noise = noise_in_speech_band(conversation.background);
+    covariances.push_back(&noise);
     covariances.push_back(&conversation.background.room);
     SpatialModel model(covariances, untrusted);
     std::vector<int> all(covariances.size());
@@ -42,7 +55,12 @@ struct Classes {
 ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
   const Index frames = seen.spectra.columns();
   const Spectra white = product(classes.whiten, seen.spectra);
-  const Field onsets = seen.onsets();
+  // Faint points count for less, since a crowd in the background has onsets too.
+  Field onsets = seen.onsets();
+  for (Index tile = 0; tile < onsets.tiles(); ++tile) {
+    const auto power = tile_of(seen.power, 0, tile);
+    tile_of(onsets, 0, tile) *= 1.5F * power / (power.colwise() + Cell(0.3F * power.rowwise().mean()));
+  }
   ArrayXXf shares = ArrayXXf::Ones(classes.count(), frames);
   Field likelihoods(classes.count(), white.bins(), frames);
   Field sums(classes.count(), tile_bins, frames);
@@ -78,52 +96,6 @@ void bridge(ArrayXXf& shares, Index places, FrameRange blind) {
   for (Index t = blind.first; t < blind.end(); ++t) shares.col(t) = around / around.sum() * shares.col(t).sum();
 }
 
-ArrayXXf moving_mean(const ArrayXXf& values, Index reach) {
-  ArrayXXf mean(values.rows(), values.cols());
-  for (Index t = 0; t < values.cols(); ++t) {
-    const Index first = std::max<Index>(0, t - reach);
-    mean.col(t) = values.middleCols(first, std::min(values.cols(), t + reach + 1) - first).rowwise().mean();
-  }
-  return mean;
-}
-
-// Closes the pauses within a turn, and then drops what is too short to be a word.
-void tidy(Flags& flags) {
-  constexpr Index longest_pause = 20;
-  constexpr Index shortest_turn = 7;
-  for (Index row = 0; row < flags.rows(); ++row) {
-    const std::vector<FrameRange> runs = runs_of(flags, row);
-    for (std::size_t i = 1; i < runs.size(); ++i) {
-      const Index pause = runs[i].first - runs[i - 1].end();
-      if (pause <= longest_pause) flags.row(row).segment(runs[i - 1].end(), pause) = true;
-    }
-    for (const FrameRange& run : runs_of(flags, row)) {
-      if (run.count < shortest_turn) flags.row(row).segment(run.first, run.count) = false;
-    }
-  }
-}
-
-void find_turns(const ArrayXXf& shares, Index places, int microphones, Diarization& found) {
-  constexpr float against_strongest = 0.05F;
-  constexpr float speech = 0.05F;
-  // With more microphones, fewer points go astray.
-  const float audible = speech / static_cast<float>(std::min(microphones, 4));
-  const ArrayXXf smooth = moving_mean(shares, 3);
-  found.active.resize(places, shares.cols());
-  found.strange.resize(1, shares.cols());
-  for (Index t = 0; t < shares.cols(); ++t) {
-    const auto heard = smooth.col(t).head(places);
-    Index likeliest = 0;
-    heard.maxCoeff(&likeliest);
-    const float unknown = smooth(smooth.rows() - 1, t);
-    found.strange(t) = unknown > std::max(speech, smooth.col(t).sum() / 2);
-    found.active.col(t) = heard > std::max(audible, against_strongest * smooth.col(t).maxCoeff());
-    if (heard.sum() + unknown > std::max(speech, smooth.col(t).sum() / 2)) found.active(likeliest, t) = true;
-  }
-  tidy(found.active);
-  tidy(found.strange);
-}
-
 }  // namespace
 
 double Diarization::strange_share() const {
@@ -149,16 +121,6 @@ std::vector<FrameRange> Diarization::alone(Index place, const Array& array) cons
   for (Index t = 0; t < flags.cols(); ++t) flags(t) = flags(t) && untrusted[t] == 0;
   std::vector<FrameRange> runs = runs_of(flags);
   std::erase_if(runs, [](FrameRange run) { return run.count < shortest; });
-  return runs;
-}
-
-std::vector<FrameRange> runs_of(const Flags& flags, Index row) {
-  std::vector<FrameRange> runs;
-  for (Index t = 0; t < flags.cols(); ++t) {
-    if (!flags(row, t)) continue;
-    if (runs.empty() || runs.back().end() < t) runs.push_back({t, 0});
-    ++runs.back().count;
-  }
   return runs;
 }
 
@@ -191,8 +153,7 @@ Diarization diarize(const Array& array, const Conversation& conversation, const 
   }
   for (const FrameRange& run : runs_of(blind)) bridge(shares, places, run);
 
-  Diarization found;
-  find_turns(shares, places, array.size(), found);
+  Diarization found{find_turns(shares, places, array.size()), {}};
   found.energy = (shares.topRows(places) + 1e-6F) * found.active.cast<float>();
   found.energy.rowwise() *= (energy.row(0) / (found.energy.colwise().sum() + 1e-20F)).eval();
   found.energy_between_turns = (energy.row(0) * (!found.active.colwise().any()).cast<float>()).cast<double>().sum();

@@ -6,7 +6,7 @@
 namespace unmix::conversation_judges {
 
 /// Clusters that are more alike than this are one place. Within `doubt` of it, one choice in four or more is wrong.
-inline constexpr double one_place = 0.348;
+inline constexpr double one_place = 0.40;
 inline constexpr double doubt = 0.056;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.

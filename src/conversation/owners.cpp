@@ -14,7 +14,7 @@ constexpr Index floor_frames = 4 * block_frames;  // A shorter turn is a remark.
 // throughout take the floor in any order, while one person is at one place for a while and then at the other.
 double odds_of_a_move(const std::vector<FrameRange>& here, const std::vector<FrameRange>& there) {
   constexpr double guest = 0.02;  // The chance that one person leaves, and another comes and takes another seat.
-  constexpr double move = 0.2;    // Each further change of seat is this much rarer.
+  constexpr double move = 0.35;   // Each further change of seat is this much rarer.
   std::vector<std::pair<Index, bool>> turns;
   for (const FrameRange& turn : here) turns.emplace_back(turn.first, true);
   for (const FrameRange& turn : there) turns.emplace_back(turn.first, false);
@@ -26,9 +26,10 @@ double odds_of_a_move(const std::vector<FrameRange>& here, const std::vector<Fra
     for (std::size_t i = 0; i < some; ++i) sum += std::log(static_cast<double>(all - i) / static_cast<double>(i + 1));
     return sum;
   };
-  const double as_one = changes * std::log(move) - log_choices(turns.size() - 1, changes);
+  const double as_one =
+      std::log((1 - move) / 2) + (changes - 1) * std::log(move) - log_choices(turns.size() - 1, changes);
   const double as_two = -log_choices(turns.size(), here.size());
-  return std::min(as_one - as_two, -std::log(guest)) - 1;
+  return std::min(as_one - as_two, -std::log(guest));
 }
 
 // The log odds that each two places are one person's.
@@ -55,8 +56,10 @@ Eigen::MatrixXd odds_of_one_person(const Array& array, const std::vector<Cluster
       const Index least = std::min(diarization.active.row(a).count(), diarization.active.row(b).count());
       const double order = odds_of_a_move(turns[a], turns[b]);
       const double voice = odds_of_same_voice(prints[a], prints[b]);
-      const bool ruled_out = order < -3 || together * 10 > least + 10 * block_frames;
-      odds(a, b) = odds(b, a) = ruled_out ? impossible + likeness(places[a], places[b]) : order + voice;
+      // The order alone never convinces: the voices must be alike too.
+      const bool ruled_out = order < -2.5 || together * 10 > least + 10 * block_frames;
+      odds(a, b) = odds(b, a) =
+          ruled_out ? impossible + likeness(places[a], places[b]) : std::min(order + voice, 3 * voice + 1);
     }
   }
   return odds;
@@ -65,7 +68,7 @@ Eigen::MatrixXd odds_of_one_person(const Array& array, const std::vector<Cluster
 }  // namespace
 
 Owners owners_of(const Array& array, const std::vector<Cluster>& places, const Diarization& diarization, int talkers) {
-  constexpr double convincing = 2;  // To give two people one file is the worse mistake.
+  constexpr double convincing = 3;  // To give two people one file is the worse mistake.
   Eigen::MatrixXd odds = odds_of_one_person(array, places, diarization);
   constexpr double never = -1e9;
   odds.diagonal().setConstant(never);

@@ -16,7 +16,7 @@ double odds_of_talker(const Traits& traits) {
          weights.nearest * traits.nearest;
 }
 
-// With the level and the coherence as they are, and not yet against the others'.
+// With the coherence, level and modulation as they are, and not yet against the others'.
 Traits own_traits(const Array& array, const Cluster& cluster) {
   const Audio audio = sampled_audio(array, cluster.runs(), 6);
   const SpeechFrames frames = speech_frames(audio);
@@ -25,7 +25,7 @@ Traits own_traits(const Array& array, const Cluster& cluster) {
   return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
           .faintness = -decibels(as_vector(audio[0]).squaredNorm() / static_cast<double>(audio.frames())),
           .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
-          .modulation = std::sqrt(levels.square().mean()),
+          .modulation = std::log(levels.square().mean() + 1e-3) / 2,
           .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 64))};
 }
 
@@ -48,15 +48,18 @@ std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& cl
   // The usual is set by those that hold most of the sound's amplitude.
   double coherence = 0;
   double faintness = 0;
+  double modulation = 0;
   double total = 1e-30;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const double weight = static_cast<double>(clusters[i].blocks.size()) * std::pow(10, -all[i].faintness / 20);
     coherence += weight * all[i].coherence;
     faintness += weight * all[i].faintness;
+    modulation += weight * all[i].modulation;
     total += weight;
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].coherence = std::min(0.0, all[i].coherence - coherence / total);
+    all[i].modulation = std::min(0.0, all[i].modulation - modulation / total);
     all[i].faintness = std::clamp(all[i].faintness - faintness / total, 0.0, 20.0);
     for (const Cluster& other : clusters) {
       if (other.blocks.size() > clusters[i].blocks.size())

@@ -8,10 +8,10 @@ namespace unmix {
 /// What tells a talker from a crowd in the background, a machine, or two others at once.
 struct Traits {
   double bias = 1;
-  double coherence = 0;   ///< Over that of the other clusters, as a logarithm.
+  double coherence = 0;   ///< Against that of the other clusters, as a logarithm.
   double faintness = 0;   ///< How many dB it lies below the others.
   double pitch = 0;       ///< The root of the share of its frames that have one.
-  double modulation = 0;  ///< The deviation of its level in a band, in nepers. Syllables make it large.
+  double modulation = 0;  ///< How deep its syllables are against the others', as a logarithm.
   double length = 0;      ///< The logarithm of its number of blocks.
   double nearest = 0;     ///< Its greatest likeness to a larger cluster.
 };

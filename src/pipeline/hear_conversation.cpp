@@ -66,7 +66,7 @@ Places places_among(const Array& array, const std::vector<Cluster>& clusters, in
 }
 
 // How often the floor passes from one place to another.
-int changes_of_turn(const Diarization::Flags& active) {
+int changes_of_turn(const Flags& active) {
   int changes = -1;
   for (Index t = 0, last = -1, held = 0; t < active.cols(); ++t) {
     held = active.col(t).count() == 1 ? held + 1 : 0;
@@ -78,13 +78,20 @@ int changes_of_turn(const Diarization::Flags& active) {
   return changes;
 }
 
-// People who all talk at once can seem to be one place until they move, and then another. So where the floor seldom
+// Where people talk at once or walk, the places account for little of the speech, or are heard in each other. People
+// who all talk at once can also seem to be one place until they move, and then another. So where the floor seldom
 // changes hands, the places are tested for holding more than one voice.
-bool take_turns(const Array& array, const Diarization& diarization, std::uint64_t seed) {
+bool take_turns(const Array& array, const Heard& heard, std::uint64_t seed) {
+  constexpr double least_accounted_for = 0.6;
   constexpr Index places_to_check = 3;
+  const Diarization& diarization = heard.diarization;
   const auto talking = diarization.active.colwise().count().eval();
-  if (2 * (talking > 1).count() > (talking > 0).count()) return false;
-  if (changes_of_turn(diarization.active) > diarization.active.rows()) return true;
+  double accounted_for = -diarization.crosstalk;
+  for (const Cluster& place : heard.places.voices)
+    accounted_for +=
+        static_cast<double>(place.blocks.size() * block_frames) / static_cast<double>((talking > 0).count() + 1);
+  if (accounted_for < least_accounted_for || 2 * (talking > 1).count() > (talking > 0).count()) return false;
+  if (changes_of_turn(diarization.active) > diarization.active.rows() + 1) return true;
   std::vector<std::pair<Index, Index>> by_time;
   for (Index k = 0; k < diarization.active.rows(); ++k) by_time.emplace_back(diarization.active.row(k).count(), k);
   std::ranges::sort(by_time, std::greater());
@@ -114,10 +121,10 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
   if (may_be_tracks && array.audio->seconds() > 600 && find_places(2)) return {};
   if (find_places(array.frames()) || std::ssize(conversation.places) < std::max(2, options.sources)) return {};
 
-  heard.diarization = diarize(array, conversation, options.progress);
-  if (!take_turns(array, heard.diarization, options.seed)) return {};
-  heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
   conversation.background.noise = learn_noise(array);
+  heard.diarization = diarize(array, conversation, options.progress);
+  if (!take_turns(array, heard, options.seed)) return {};
+  heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
   return heard;
 }
 

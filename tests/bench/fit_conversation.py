@@ -28,7 +28,7 @@ HEADER = """// Printed by tests/bench/fit_conversation.py. Run that again after 
 
 namespace unmix::conversation_judges {{
 
-/// Clusters that are more alike than this are one place. Within `doubt` of it, one choice in four or more is wrong.
+/// Clusters that are more alike than this are one place. Within `doubt` of it, the choice may well be wrong.
 inline constexpr double one_place = {one_place:.3f};
 inline constexpr double doubt = {doubt:.3f};
 
@@ -75,7 +75,8 @@ def fit_one_place(scenes, tool):
             same.append(talkers[a] == talkers[b])
     fit = LogisticRegression(C=100).fit(alike, same)
     print(f"One place: wrong on {1 - fit.score(alike, same):.1%} of {len(same)} pairs", file=sys.stderr)
-    return -fit.intercept_[0] / fit.coef_[0, 0], np.log(3) / fit.coef_[0, 0]
+    # To give two people one file is the worse mistake, so joining takes odds of 3 to 1.
+    return (np.log(3) - fit.intercept_[0]) / fit.coef_[0, 0], np.log(3) / fit.coef_[0, 0]
 
 
 def fit_talker(scenes, tool, one_place):
