@@ -52,11 +52,12 @@ std::vector<std::vector<Index>> group_blocks(const Eigen::MatrixXf& signatures) 
   return groups;
 }
 
-void absorb(const Cluster& other, double alike, Cluster& kept) {
+// `link` is how alike they are, or 1 if that is no reason for doubt.
+void absorb(const Cluster& other, double link, Cluster& kept) {
   constexpr std::size_t large = 10;
   // A much vaguer cluster is the place's echo, or the place amid noise, and would only blur it.
   if (other.coherence() < least_coherence && other.coherence() < 0.6 * kept.coherence()) return;
-  kept.weakest_link = std::min({kept.weakest_link, other.weakest_link, other.blocks.size() >= large ? alike : 1});
+  kept.weakest_link = std::min({kept.weakest_link, other.weakest_link, other.blocks.size() >= large ? link : 1});
   kept.sum += other.sum;
   const auto middle = kept.blocks.insert(kept.blocks.end(), other.blocks.begin(), other.blocks.end());
   std::ranges::inplace_merge(kept.blocks, middle);
@@ -113,7 +114,9 @@ void join_alike(std::vector<Cluster>& clusters, double least) {
     if (clusters[a].blocks.size() < clusters[b].blocks.size()) std::swap(a, b);
     Cluster& kept = clusters[a];
     const Cluster other = std::exchange(clusters[b], {});
-    absorb(other, alike(a, b), kept);
+    // What resembles two places is their overlap, and no third person.
+    const double link = std::exchange(alike(a, b), -9);
+    absorb(other, alike.col(b).maxCoeff() > link / 2 ? 1 : link, kept);
     alike.col(b).setConstant(-9);
     alike.row(b).setConstant(-9);
     measure(a, count);

@@ -41,15 +41,16 @@ Audio Framing::low_band(const Spectra& spectra) const {
   return low;
 }
 
-void Framing::set_low_band(AudioView low, Spectra& spectra) const {
-  parallel_for(low.channels(), [&](Index index) {
-    const int channel = static_cast<int>(index);
-    Fft fft(low_.size());
-    for (Index frame = 0; frame < spectra.columns(); ++frame) {
-      low_.load_frame(low[channel], frame, fft);
-      fft.forward_to(spectra.at(channel, 0, frame), spectra.tile_stride(), low_bins() / tile_bins);
-    }
-  });
+void Framing::add_low_band(std::span<const float> low, Index skipped, FrameRange range, std::span<float> audio) const {
+  Fft narrow(low_.size());
+  Fft wide(brief_.size());
+  for (Index frame = range.first; frame < range.end(); ++frame) {
+    low_.load_frame(low, skipped + frame, narrow);
+    narrow.forward();
+    std::fill(std::copy_n(narrow.spectrum(), low_bins(), wide.spectrum()), wide.spectrum() + wide.bins(), 0.0F);
+    wide.inverse();
+    brief_.add_frame(wide, frame, audio);
+  }
 }
 
 }  // namespace unmix

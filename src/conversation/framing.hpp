@@ -33,8 +33,8 @@ class Framing {
   Spectra analyse(const Recording& recording, FrameRange range, Index bins) const;
   /// The low band of short frames, as audio at a lower rate that starts at the first one's centre.
   Audio low_band(const Spectra& spectra) const;
-  /// The other way: replaces the low band of `spectra`.
-  void set_low_band(AudioView low, Spectra& spectra) const;
+  /// The other way: adds some short frames of the low band to `audio`, which starts `skipped` frames after `low` does.
+  void add_low_band(std::span<const float> low, Index skipped, FrameRange range, std::span<float> audio) const;
 
  private:
   Stft brief_;

@@ -1,14 +1,12 @@
 #include "conversation/guided_separation.hpp"
 
+#include "conversation/turns.hpp"
+#include "conversation/wiener.hpp"
 #include "core/as_vector.hpp"
-#include "kernels/bin_matrices.hpp"
-#include "kernels/guided.hpp"
 #include "spectral/bin_algebra.hpp"
 
 namespace unmix {
 namespace {
-
-using Source = SpatialModel::Source;
 
 constexpr Index long_hops_of_context = 7;
 // A turn's sound starts a little before it is noticed, and its echo goes on after it.
@@ -35,76 +33,6 @@ BinMatrices on_long_frames(const BinMatrices& noise, Index bins) {
   return fine;
 }
 
-// The matrices of the places that speak in a stretch, and how likely each is in each frame.
-struct Mixture {
-  Mixture(const SpatialModel& model, const BinMatrices& white_noise, const std::vector<int>& places,
-          Eigen::ArrayXXf frame_priors)
-      : covariances(model.stacked(&Source::covariance, places)),
-        precisions(model.stacked(&Source::precision, places)),
-        paths(model.stacked(&Source::paths, places)),
-        noise(white_noise),
-        priors(std::move(frame_priors)) {}
-
-  int sources() const { return static_cast<int>(priors.rows()); }
-
-  // With variances from the directions of the points alone.
-  void filter(Index tile, kernels::Cells white, const BinMatrices& rows, Spectra& outputs) const {
-    Field posteriors(sources(), tile_bins, white.columns);
-    Field variances(sources(), tile_bins, white.columns);
-    kernels::angular_posteriors(precisions.tile(tile), white, priors.data(), posteriors.tile(0), variances.tile(0));
-    filter(tile, white, variances, rows, outputs);
-  }
-  void filter(Index tile, kernels::Cells white, const Field& variances, const BinMatrices& rows,
-              Spectra& outputs) const {
-    kernels::wiener_filter(covariances.tile(tile), noise.tile(tile), rows.tile(tile), variances.tile(0), priors.data(),
-                           white, outputs.tile(tile));
-  }
-
-  BinMatrices covariances;
-  BinMatrices precisions;
-  BinMatrices paths;
-  const BinMatrices& noise;
-  Eigen::ArrayXXf priors;
-};
-
-// Each source's variance is the power of its estimate, and never far below the others'.
-Field variances_from(const Spectra& estimates, const Mixture& mixture, const BinMatrices& guides, Index tile) {
-  const Index frames = estimates.columns();
-  const int size = static_cast<int>(guides.columns());
-  Field variances(estimates.rows(), tile_bins, frames);
-  constexpr float stray = 0.03F;
-  Tile total = Tile::Zero(tile_bins, frames);
-  for (int n = 0; n < estimates.rows(); ++n) {
-    const auto parts = tile_of(estimates, n, tile);
-    auto power = tile_of(variances, n, 0);
-    for (Index t = 0; t < frames; ++t) power.col(t) = parts.col(2 * t).square() + parts.col(2 * t + 1).square();
-    total += power;
-  }
-  BinMatrices scaled(1, tile_bins, size);
-  BinMatrices level(1, tile_bins, 1);
-  for (int n = 0; n < estimates.rows(); ++n) {
-    const kernels::Cells guide = guides.tile(tile).some_rows(n, 1);
-    kernels::matrix_product(guide, mixture.precisions.tile(tile).some_rows(Index{n} * size, size), scaled.tile(0));
-    kernels::adjoint_product(scaled.tile(0), guide, 1, level.tile(0));
-    const Cell scale = (Cell::Map(level.at(0, 0)).max(0) + 1e-12F).inverse();
-    auto power = tile_of(variances, n, 0);
-    power = ((power + stray * total).colwise() * scale).min(1e12F);
-  }
-  return variances;
-}
-
-// Only the `count` samples from `first` on of one row, since a talker is silent most of the time.
-Audio synthesised(const Stft& stft, const Spectra& spectra, int row, Index first, Index count) {
-  const Index skipped = first / stft.hop();
-  Audio whole(1, round_up(first + count, stft.hop()) - skipped * stft.hop(), 1);
-  Fft fft(stft.size());
-  for (Index frame = 0; frame <= whole.frames() / stft.hop(); ++frame) {
-    fft.inverse_from(spectra.at(row, 0, skipped + frame), spectra.tile_stride());
-    stft.add_frame(fft, frame, whole[0]);
-  }
-  return Audio(whole.slice(first % stft.hop(), count));
-}
-
 // Fades in from `first` and out until `end`, which may lie outside the samples.
 void fade_at_edges(std::span<float> samples, Index first, Index end, double length) {
   const auto reach = static_cast<Index>(length) + 1;
@@ -117,7 +45,7 @@ void fade_at_edges(std::span<float> samples, Index first, Index end, double leng
 }  // namespace
 
 // The places that speak in a stretch, and when.
-struct GuidedSeparation::Turns {
+struct GuidedSeparation::Stretch {
   std::vector<int> places;
   std::vector<std::vector<Turn>> of_place;
 
@@ -156,7 +84,7 @@ GuidedSeparation::GuidedSeparation(const Conversation& conversation, const Timel
 
 Index GuidedSeparation::stretch(int rate) { return 64 * Framing::hops_in_long_hop * Framing(rate).brief().hop(); }
 
-GuidedSeparation::Turns GuidedSeparation::turns_around(Index first, Index end) const {
+GuidedSeparation::Stretch GuidedSeparation::turns_around(Index first, Index end) const {
   const auto lead = static_cast<Index>(lead_seconds * rate());
   const auto tail = static_cast<Index>(tail_seconds * rate());
   std::vector<std::vector<Turn>> all(conversation_.places.size());
@@ -168,7 +96,7 @@ GuidedSeparation::Turns GuidedSeparation::turns_around(Index first, Index end) c
       turns.back().end = segment->end + tail;
     }
   }
-  Turns turns;
+  Stretch turns;
   for (int place = 0; place < std::ssize(all); ++place) {
     if (all[place].empty()) continue;
     turns.places.push_back(place);
@@ -177,70 +105,84 @@ GuidedSeparation::Turns GuidedSeparation::turns_around(Index first, Index end) c
   return turns;
 }
 
-Audio GuidedSeparation::separate_low_band(const Spectra& spectra, Index origin, const Turns& turns) const {
-  const Stft& stft = framing_.lasting();
-  const Audio low = framing_.low_band(spectra);
-  const Spectra white = product(lasting_.whiten, stft.analyse(low));
-  const Index hop = Framing::hops_in_long_hop * framing_.brief().hop();
-  const Mixture mixture(lasting_, lasting_noise_, turns.places,
-                        turns.in_frames(origin - hop, hop, white.columns(), hop / 2));
-  // A talker's power is judged at one microphone: that of their output or, if they have several, the first that is
-  // used.
-  std::vector<int> rows(mixture.sources());
-  for (int n = 0; n < mixture.sources(); ++n) rows[n] = n * width_ + conversation_.microphones[0] % width_;
-  const BinMatrices guides = chosen_rows(mixture.paths, rows);
-
-  // Estimates that have been made audio again are consistent from frame to frame, and tell the variances better.
-  Spectra estimates(guides.rows(), white.bins(), white.columns());
-  for_tiles(white.tiles(), [&](Index tile) { mixture.filter(tile, white.tile(tile), guides, estimates); });
-  Audio voices = Audio::uninitialised(mixture.paths.rows(), low.frames(), low.rate());
-  stft.synthesise(estimates, voices.channel(0, guides.rows()));
-  estimates = stft.analyse(voices.channel(0, guides.rows()));
-
-  Spectra outputs(voices.channels(), white.bins(), white.columns());
-  for_tiles(white.tiles(), [&](Index tile) {
-    mixture.filter(tile, white.tile(tile), variances_from(estimates, mixture, guides, tile), mixture.paths, outputs);
-  });
-  stft.synthesise(outputs, voices);
-  return voices;
+// Returns the microphones' low band.
+Audio GuidedSeparation::add_high_band(FrameRange context, FrameRange wanted, const Stretch& turns,
+                                      MutableAudioView voices) const {
+  constexpr Index in_cache = 32;
+  const Stft& stft = framing_.brief();
+  const Wiener wiener(brief_, brief_noise_, turns.places);
+  Spectra low(microphones_->channels(), framing_.low_bins() + tile_bins + 1, context.count);
+  Fft fft(stft.size());
+  const auto take = [&](Index first, Index end, bool is_wanted) {
+    for (; first < end; first += in_cache) {
+      const FrameRange chunk{first, std::min(in_cache, end - first)};
+      const Spectra spectra = framing_.analyse(*microphones_, chunk, is_wanted ? stft.bins() : low.bins());
+      for (int m = 0; m < low.rows(); ++m) {
+        for (Index tile = 0; tile < low.tiles(); ++tile)
+          std::copy_n(spectra.at(m, tile), spectra.tile_stride(), low.at(m, tile, first - context.first));
+      }
+      const Eigen::ArrayXXf active = turns.in_frames(first * stft.hop(), stft.hop(), chunk.count, stft.hop());
+      if (!is_wanted || active.isZero()) continue;
+      const Spectra outputs = wiener.by_direction(spectra, active, framing_.low_bins() / tile_bins);
+      for (int row = 0; row < outputs.rows(); ++row) {
+        for (Index t = 0; t < chunk.count; ++t) {
+          if (active(row / width_, t) == 0) continue;
+          fft.inverse_from(outputs.at(row, 0, t), outputs.tile_stride());
+          stft.add_frame(fft, first + t - wanted.first, voices[row]);
+        }
+      }
+    }
+  };
+  take(context.first, wanted.first, false);
+  take(wanted.first, wanted.end(), true);
+  take(wanted.end(), context.end(), false);
+  return framing_.low_band(low);
 }
 
-Spectra GuidedSeparation::separate_high_band(const Spectra& spectra, Index origin, const Turns& turns) const {
-  const Index hop = framing_.brief().hop();
-  const Mixture mixture(brief_, brief_noise_, turns.places, turns.in_frames(origin, hop, spectra.columns(), hop));
-  Spectra outputs(mixture.paths.rows(), spectra.bins(), spectra.columns());
-  const Index low_tiles = framing_.low_bins() / tile_bins;
-  for_tiles(spectra.tiles() - low_tiles, [&](Index index) {
-    const Index tile = low_tiles + index;
-    Spectra white(brief_.whiten.rows(), tile_bins, spectra.columns());
-    kernels::matrix_product(brief_.whiten.tile(tile), spectra.tile(tile), white.tile(0));
-    mixture.filter(tile, white.tile(0), mixture.paths, outputs);
-  });
-  return outputs;
+Audio GuidedSeparation::separate_low_band(AudioView low, Index origin, const Stretch& turns) const {
+  const Stft& stft = framing_.lasting();
+  const Spectra microphones = stft.analyse(low);
+  const Index hop = Framing::hops_in_long_hop * framing_.brief().hop();
+  const Eigen::ArrayXXf active = turns.in_frames(origin - hop, hop, microphones.columns(), hop / 2);
+  const Wiener wiener(lasting_, lasting_noise_, turns.places);
+  // A talker's power is judged at one microphone: that of their output or, of several, the first that is listened to.
+  const int guide = conversation_.microphones[0] % width_;
+  std::vector<int> guides(turns.places.size());
+  for (int n = 0; n < std::ssize(guides); ++n) guides[n] = n * width_ + guide;
+
+  // Estimates that have been made audio again are consistent from frame to frame, and tell the variances better.
+  Audio voices = Audio::uninitialised(wiener.outputs(), low.frames(), low.rate());
+  const MutableAudioView estimates = voices.channel(0, static_cast<int>(guides.size()));
+  stft.synthesise(chosen_rows(wiener.by_direction(microphones, active), guides), estimates);
+  stft.synthesise(wiener.by_estimates(microphones, active, stft.analyse(estimates), guide), voices);
+  return voices;
 }
 
 void GuidedSeparation::read(Index first, MutableAudioView block) const {
   for (int output = 0; output < block.channels(); ++output) std::ranges::fill(block[output], 0.0F);
+  constexpr Index ratio = Framing::hops_in_long_hop;
   const Index hop = framing_.brief().hop();
-  const Index long_hop = Framing::hops_in_long_hop * hop;
-  const Index origin = (first / long_hop - long_hops_of_context) * long_hop;
-  const Index length = round_up(first + block.frames() - origin, long_hop) + long_hops_of_context * long_hop;
-  const Turns turns = turns_around(origin, origin + length);
+  const FrameRange wanted{first / hop, ceil_div(first + block.frames(), hop) - first / hop + 1};
+  // Every read has the same long frames.
+  const Index origin = (wanted.first / ratio - long_hops_of_context) * ratio;
+  const FrameRange context{origin, round_up(wanted.end() - 1 - origin, ratio) + long_hops_of_context * ratio + 1};
+  const Stretch turns = turns_around(context.first * hop, context.end() * hop);
   if (turns.places.empty()) return;
 
-  const Spectra spectra = framing_.analyse(*microphones_, {origin / hop, length / hop + 1}, framing_.brief().bins());
-  Spectra outputs = separate_high_band(spectra, origin, turns);
-  framing_.set_low_band(separate_low_band(spectra, origin, turns), outputs);
-
-  for (int row = 0; row < outputs.rows(); ++row) {
+  Audio voices(static_cast<int>(turns.places.size()) * width_, (wanted.count - 1) * hop, rate());
+  const Audio low = separate_low_band(add_high_band(context, wanted, turns, voices), origin * hop, turns);
+  const Eigen::ArrayXXf active = turns.in_frames(wanted.first * hop, hop, wanted.count, hop);
+  for (int row = 0; row < voices.channels(); ++row) {
+    for (const FrameRange& run : runs_of(active > 0, row / width_))
+      framing_.add_low_band(low[row], wanted.first - origin, run, voices[row]);
     const int output = conversation_.places[turns.places[row / width_]].talker * width_ + row % width_;
     for (const Turn& turn : turns.of_place[row / width_]) {
       const Index begin = std::max(turn.first, first);
       const Index end = std::min(turn.end, first + block.frames());
       if (begin >= end) continue;
-      Audio voice = synthesised(framing_.brief(), outputs, row, begin - origin, end - begin);
-      fade_at_edges(voice[0], turn.first - begin, turn.end - begin, fade_seconds * rate());
-      as_vector(block[output].subspan(begin - first, end - begin)) += as_vector(voice[0]);
+      const std::span<float> voice = voices[row].subspan(begin - wanted.first * hop, end - begin);
+      fade_at_edges(voice, turn.first - begin, turn.end - begin, fade_seconds * rate());
+      as_vector(block[output].subspan(begin - first, end - begin)) += as_vector(voice);
     }
   }
 }

@@ -29,11 +29,11 @@ class GuidedSeparation final : public Recording {
     Index first;
     Index end;
   };
-  struct Turns;
+  struct Stretch;
 
-  Turns turns_around(Index first, Index end) const;
-  Audio separate_low_band(const Spectra& spectra, Index origin, const Turns& turns) const;
-  Spectra separate_high_band(const Spectra& spectra, Index origin, const Turns& turns) const;
+  Stretch turns_around(Index first, Index end) const;
+  Audio add_high_band(FrameRange context, FrameRange wanted, const Stretch& turns, MutableAudioView voices) const;
+  Audio separate_low_band(AudioView low, Index origin, const Stretch& turns) const;
 
   const Conversation& conversation_;
   const Timeline& timeline_;
