@@ -8,7 +8,7 @@ option(UNMIX_PYTHON "Build the Python module" OFF)
 set(UNMIX_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  set(CMAKE_BUILD_TYPE Release) # Not in the cache, where it would change a project that includes this one.
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -30,15 +30,18 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f fftw3)
-pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
-pkg_check_modules(soxr REQUIRED IMPORTED_TARGET soxr)
+pkg_check_modules(unmix_libraries REQUIRED IMPORTED_TARGET fftw3f fftw3 sndfile soxr)
+find_library(UNMIX_FFTW3F_THREADS fftw3f_threads HINTS ${unmix_libraries_LIBRARY_DIRS} REQUIRED)
+find_library(UNMIX_FFTW3_THREADS fftw3_threads HINTS ${unmix_libraries_LIBRARY_DIRS} REQUIRED)
 
 # What the sources, the command and the tests compile against, beyond the public headers.
 add_library(unmix_internal INTERFACE)
 target_include_directories(unmix_internal INTERFACE src)
 target_link_libraries(unmix_internal INTERFACE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json hwy::hwy)
 target_compile_definitions(unmix_internal INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+# The linker keeps one copy of a template, and a program's own Eigen may align its memory for other CPU flags than ours.
+# Hidden visibility would not keep them apart in a static library, but a namespace of our own does.
+target_compile_definitions(unmix_internal INTERFACE Eigen=unmix_eigen)
 
 # For a source file that uses UNMIX_EMBED on the files that match `pattern`.
 function(embed_files source pattern)
@@ -59,8 +62,8 @@ add_library(unmix::unmix ALIAS unmix)
 embed_files(src/report/page.cpp "src/report/page/*")
 target_compile_features(unmix PUBLIC cxx_std_20)
 target_include_directories(unmix PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(unmix PRIVATE
-  $<BUILD_INTERFACE:unmix_internal> fmt::fmt hwy::hwy TBB::tbb PkgConfig::fftw PkgConfig::sndfile PkgConfig::soxr)
+target_link_libraries(unmix PRIVATE $<BUILD_INTERFACE:unmix_internal> fmt::fmt hwy::hwy TBB::tbb
+  ${UNMIX_FFTW3F_THREADS} ${UNMIX_FFTW3_THREADS} PkgConfig::unmix_libraries)
 
 if(UNMIX_COMMAND)
   add_subdirectory(src/device)

@@ -18,10 +18,14 @@ foreach(folder IN LISTS library_folders ITEMS device)
   endif()
 endforeach()
 target_link_libraries(test_device PRIVATE unmix::playback)
+target_link_libraries(test_spectral PRIVATE PkgConfig::unmix_libraries)
 add_test(NAME sound_server COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/with-sound-server
   $<TARGET_FILE:test_device> --no-skip --test-suite=sound_server)
 
 add_test(NAME layout COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layout.cmake)
+add_test(NAME inside_a_project COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/inside-a-project
+  ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+set_property(TEST inside_a_project PROPERTY RESOURCE_LOCK packaging)
 add_subdirectory(bench)
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples examples)
 if(EXISTS /etc/debian_version AND NOT UNMIX_SANITIZE)

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
+#include "core/process_lock.hpp"
 #include "kernels/interpolate.hpp"
 
 namespace unmix {
@@ -41,13 +42,19 @@ class FractionalDelays {
   Buffer<float> filters_;
 };
 
+const FractionalDelays& shared_delays() {
+  const ProcessLock<FractionalDelays> lock;
+  static const auto& delays = *new FractionalDelays;  // Never destroyed: another thread may outlive main.
+  return delays;
+}
+
 Index floor_of(double value) { return static_cast<Index>(std::floor(value)); }
 Index ceil_of(double value) { return static_cast<Index>(std::ceil(value)); }
 
 void warp_piece(const TimeMap::Piece& piece, const Recording& from, Index first, MutableAudioView block) {
   const auto place = [&](Index frame) { return piece.at(static_cast<double>(frame)); };
   if (piece.slope == 1 && place(first) == std::floor(place(first))) return from.read(floor_of(place(first)), block);
-  static const FractionalDelays delays;
+  const FractionalDelays& delays = shared_delays();
   // Runs start at fixed frames, so that a sample does not depend on the block that it is read in.
   const Index start = first - (first & (run - 1));
   const Index frames = round_up(first + block.frames() - start, run);

@@ -4,9 +4,9 @@
 #include <soxr.h>
 
 #include <cmath>
-#include <mutex>
 #include <vector>
 
+#include "core/process_lock.hpp"
 #include "unmix/error.hpp"
 
 namespace unmix {
@@ -15,8 +15,7 @@ Resampler::Resampler(int channels, int from_rate, int to_rate, BandEdge edge)
     : channels_(channels), from_rate_(from_rate), to_rate_(to_rate) {
   if (from_rate == to_rate) return;
   // soxr sets up tables that all its resamplers share, and does not lock that first step.
-  static std::mutex creating;
-  const std::scoped_lock lock(creating);
+  const ProcessLock<Resampler> lock;
   const soxr_io_spec_t planar = soxr_io_spec(SOXR_FLOAT32_S, SOXR_FLOAT32_S);
   soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);
   if (edge == BandEdge::full) {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <utility>
+
+#include "core/process_lock.hpp"
 
 namespace unmix::io {
 
@@ -52,8 +53,7 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Ind
     return transfer(self, [&](const File& to, Index position) { return to.write(position, bytes, count), count; });
   };
   // The library keeps the reason for a failed open in a global.
-  static std::mutex opening;
-  const std::scoped_lock lock(opening);
+  const ProcessLock<SoundFile> lock;
   handle_ = sf_open_virtual(&io, mode, &info_, this);
   if (handle_ == nullptr) open_error_ = sf_error(nullptr);
 }

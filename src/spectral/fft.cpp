@@ -15,6 +15,9 @@ namespace {
 using kernels::complex_cell;
 using kernels::tile_bins;
 
+// The program may use FFTW too, and there is one planner for all. Its lock must be there before any thread plans.
+[[maybe_unused]] const bool planner_is_locked = (fftwf_make_planner_thread_safe(), true);
+
 fftwf_complex* as_pairs(Buffer<float>& values) { return reinterpret_cast<fftwf_complex*>(values.data()); }
 
 }  // namespace
