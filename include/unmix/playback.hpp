@@ -67,6 +67,8 @@ class Microphone {
 
   /// Waits for the next frames. Those captured before the device was lost are still delivered.
   void read(MutableAudioView block);
+  /// How many frames `read` can give without waiting.
+  Index frames_waiting() const;
   /// How many times audio was lost because it was not collected in time.
   int overruns() const;
 

@@ -17,6 +17,13 @@ std::string lower_case(std::string text) {
 
 std::vector<Device> list_devices() { return device::SoundSystem().devices(); }
 
+int device::usual_inputs(const Device& device) {
+  // Servers are plug-ins of ALSA that claim this many or more. PortAudio names a card like "X32: USB Audio (hw:1,0)".
+  constexpr int claimed_by_servers = 32;
+  const bool is_plugin = device.system == "ALSA" && device.name.find("(hw:") == std::string::npos;
+  return is_plugin && device.inputs >= claimed_by_servers ? 2 : device.inputs;
+}
+
 Device device::find_device(std::span<const Device> devices, const std::string& wanted, Direction direction) {
   const bool input = direction == Direction::input;
   const char* kind = input ? "input" : "output";

@@ -7,12 +7,11 @@ namespace {
 
 using device::Direction;
 
-constexpr int claimed_by_servers = 32;  // Channels, or more.
 constexpr double backlog_seconds = 10;  // A reader that stalls for less loses nothing.
 
 device::Stream open(const device::SoundSystem& system, int channels, int rate, const DeviceOptions& options) {
   const Device found = find_device(system.devices(), options.device, Direction::input);
-  if (channels == 0) channels = found.inputs < claimed_by_servers ? found.inputs : 2;
+  if (channels == 0) channels = device::usual_inputs(found);
   if (channels > found.inputs) {
     throw DeviceError(fmt::format("the sound device '{}' has {} inputs, not {}", found.name, found.inputs, channels));
   }
@@ -39,6 +38,7 @@ Microphone::~Microphone() = default;
 const Device& Microphone::device() const { return state_->stream.device(); }
 int Microphone::channels() const { return state_->stream.channels(); }
 int Microphone::rate() const { return state_->stream.rate(); }
+Index Microphone::frames_waiting() const { return state_->stream.ring().frames(); }
 int Microphone::overruns() const { return state_->stream.overruns(); }
 
 void Microphone::read(MutableAudioView block) {

@@ -29,6 +29,9 @@ class SoundSystem {
 /// The device that `DeviceOptions::device` names. Throws `DeviceError` unless there is exactly one.
 Device find_device(std::span<const Device> devices, const std::string& wanted, Direction direction);
 
+/// All the inputs of a sound card, or 2 from a sound server, which does not tell how many it has.
+int usual_inputs(const Device& device);
+
 /// The first of `rates` at which the device runs. Throws `DeviceError` if there is none.
 int first_working_rate(const Device& device, Direction direction, int channels, const std::vector<int>& rates);
 

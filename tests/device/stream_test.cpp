@@ -27,6 +27,14 @@ TEST_CASE("a device is found by number, name or part of a name") {
   CHECK_THROWS_AS(find("", Direction::input), DeviceError);
 }
 
+TEST_CASE("a card gives all its inputs, however many, and a sound server two") {
+  CHECK(device::usual_inputs({.name = "X32: USB Audio (hw:1,0)", .system = "ALSA", .inputs = 32}) == 32);
+  CHECK(device::usual_inputs({.name = "system", .system = "JACK Audio Connection Kit", .inputs = 64}) == 64);
+  CHECK(device::usual_inputs({.name = "array", .system = "ALSA", .inputs = 6}) == 6);
+  CHECK(device::usual_inputs({.name = "pulse", .system = "ALSA", .inputs = 32}) == 2);
+  CHECK(device::usual_inputs({.name = "default", .system = "ALSA", .inputs = 128}) == 2);
+}
+
 TEST_CASE("a ring carries every frame from one thread to another, in order") {
   constexpr Index frames = 20000;
   std::vector<float> sent(3 * frames);
