@@ -149,6 +149,7 @@ class AudioWriter {
 float gain_to_fit(float peak, Format format);
 
 /// Writes a whole file, or nothing. Returns the gain that was needed to keep integers from clipping: normally 1.
+/// Throws `Error` if a sample is NaN or infinite.
 float write_audio(const std::filesystem::path& path, AudioView audio, Format format = Format::float32);
 
 /// Writes a whole file of text or bytes, or nothing.

@@ -38,12 +38,19 @@ void stream(const Arguments& arguments, LiveInput& input, LiveSeparator& separat
   if (arguments.input.is_device() || arguments.plays()) monitor.emplace(setup);
   Audio microphones(input.channels(), input.rate() / 250, input.rate());
   Audio sources(separator.sources(), microphones.frames(), input.rate());
-  for (Index count = 0; !was_interrupted() && (count = input.read(microphones)) > 0;) {
+  for (Index count = 0; (count = input.read(microphones)) > 0;) {
     separator.process(microphones.slice(0, count), sources.slice(0, count));
     if (!output.write(sources.slice(0, count))) break;
     if (monitor && !monitor->follow(microphones.slice(0, count), sources.slice(0, count))) break;
   }
   if (monitor) monitor->finish();
+}
+
+/// Writes the sound that is still inside the separator.
+void flush(LiveSeparator& separator, LiveOutput& output) {
+  Audio tail(separator.sources(), separator.delay_frames(), separator.rate());
+  separator.process(Audio(separator.channels(), tail.frames(), tail.rate()), tail);
+  output.write(tail);
 }
 
 void run(const Arguments& arguments) {
@@ -65,19 +72,21 @@ void run(const Arguments& arguments) {
   if (arguments.talker > separator.sources()) {
     throw UsageError(fmt::format("--talker: there are only {} sources", separator.sources()));
   }
-  LiveOutput output(arguments.output, separator, arguments.input.file, input.frames());
-  std::exception_ptr lost;
-  try {
-    stream(arguments, input, separator, output);
-  } catch (const DeviceError&) {
-    lost = std::current_exception();
-  }
-  Audio tail(separator.sources(), separator.delay_frames(), input.rate());
-  separator.process(Audio(input.channels(), tail.frames(), input.rate()), tail);
-  output.write(tail);
-  output.commit();
+  LiveOutput output(arguments.output, separator, arguments.input, input.frames());
+  std::exception_ptr failure;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  };
+  attempt([&] { stream(arguments, input, separator, output); });
+  attempt([&] { flush(separator, output); });
+  if (!failure) attempt([&] { output.commit(); });
+  if (failure) output.tell_what_is_kept();
   if (input.overruns() > 0) say(fmt::format("Sound was lost {} times; a larger --buffer may help.", input.overruns()));
-  if (lost) std::rethrow_exception(lost);
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/messages.hpp"
+#include "cli/signals.hpp"
 
 namespace unmix::cli {
 
@@ -20,14 +21,19 @@ LiveInput::LiveInput(const Setup& setup, double buffer_seconds)
     for (const std::string& note : file_->info().notes) say(note);
     channels_ = file_->channels();
     rate_ = file_->rate();
+    end_ = file_->frames();
   }
 }
 
 Index LiveInput::read(MutableAudioView block) {
-  if (raw_ != RawFormat::none) return read_raw(raw_, block);
+  if (was_interrupted() && !end_) {
+    end_ = position_ + (microphone_ ? microphone_->frames_waiting() : raw_frames_waiting(raw_, channels_));
+  }
+  if (end_) block = block.slice(0, std::min(block.frames(), *end_ - position_));
   if (microphone_) microphone_->read(block);
   if (file_) file_->read(position_, block);
-  const Index count = file_ ? std::min(block.frames(), file_->frames() - position_) : block.frames();
+  const Index count = raw_ == RawFormat::none ? block.frames() : read_raw(raw_, block);
+  if (count < block.frames()) end_ = position_ + count;
   position_ += count;
   return count;
 }

@@ -29,7 +29,7 @@ class LiveInput {
   Index frames() const { return file_ ? file_->frames() : 0; }
   int overruns() const { return microphone_ ? microphone_->overruns() : 0; }
 
-  /// Returns how many frames there were: 0 at the end.
+  /// Returns how many frames there were: 0 at the end. After Ctrl-C it still gives what was captured until then.
   Index read(MutableAudioView block);
 
  private:
@@ -37,6 +37,7 @@ class LiveInput {
   int channels_;
   int rate_;
   Index position_ = 0;
+  std::optional<Index> end_;  ///< Once it is known.
   std::optional<Microphone> microphone_;
   std::optional<AudioFile> file_;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "cli/live_input.hpp"
 #include "cli/raw_pcm.hpp"
 #include "io/results_folder.hpp"
+#include "io/take.hpp"
 #include "unmix/io.hpp"
 #include "unmix/live.hpp"
 
@@ -15,19 +17,24 @@ class LiveOutput {
     bool force = false;
     RawFormat raw = RawFormat::none;
   };
-  /// `input_file` is never overwritten. `frames` is 0 if that is not known.
-  LiveOutput(const Setup& setup, const LiveSeparator& separator, const std::filesystem::path& input_file, Index frames);
+  /// `frames` is 0 if that is not known.
+  LiveOutput(const Setup& setup, const LiveSeparator& separator, const LiveInput::Setup& input, Index frames);
 
   /// Returns false if the pipe's reader has gone.
   bool write(AudioView sources);
+  /// Replaces any earlier results, unless there was no sound.
   void commit();
+  /// After a failure: names the files that hold what was captured until then.
+  void tell_what_is_kept() const;
 
  private:
   RawFormat raw_;
   Index to_skip_;
+  bool is_empty_ = true;
   std::optional<io::ResultsFolder> folder_;
   std::vector<std::filesystem::path> paths_;
-  std::vector<AudioWriter> writers_;
+  std::optional<io::Take> take_;      ///< From a device or a pipe, whose sound cannot be had again.
+  std::vector<AudioWriter> writers_;  ///< From a file: all or nothing.
 };
 
 }  // namespace unmix::cli

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "cli/signals.hpp"
 #include "unmix/error.hpp"
 
 namespace unmix::cli {
@@ -20,7 +21,9 @@ bool write_line(std::string_view text, std::FILE* stream) {
   erase_bar();
   std::string line = printable(text);
   if (!line.ends_with('\n')) line += '\n';
-  return std::fputs(line.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+  const bool written = std::fputs(line.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+  if (!written) yield_to_fatal_signal();
+  return written;
 }
 
 class ProgressBar {

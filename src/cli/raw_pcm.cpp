@@ -1,6 +1,7 @@
 #include "cli/raw_pcm.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,9 +26,12 @@ Index read_as(MutableAudioView block) {
   Buffer<Sample> samples(block.frames() * block.channels());
   const auto bytes = std::as_writable_bytes(std::span(samples));
   std::size_t filled = 0;
-  while (filled < bytes.size() && !was_interrupted()) {
+  while (filled < bytes.size()) {
     pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (poll(&input, 1, 100) <= 0) continue;
+    if (poll(&input, 1, 100) <= 0) {
+      if (was_interrupted()) break;
+      continue;
+    }
     const ssize_t count = read(STDIN_FILENO, &bytes[filled], bytes.size() - filled);
     if (count < 0) io::throw_system_error("read", "standard input");
     if (count == 0) break;
@@ -62,6 +66,12 @@ Index read_raw(RawFormat format, MutableAudioView block) {
   return format == RawFormat::s16   ? read_as<std::int16_t>(block)
          : format == RawFormat::s32 ? read_as<std::int32_t>(block)
                                     : read_as<float>(block);
+}
+
+Index raw_frames_waiting(RawFormat format, int channels) {
+  int bytes = 0;
+  if (lseek(STDIN_FILENO, 0, SEEK_CUR) < 0) ioctl(STDIN_FILENO, FIONREAD, &bytes);
+  return bytes / (format == RawFormat::s16 ? 2 : 4) / channels;
 }
 
 bool write_raw(RawFormat format, AudioView block) {

@@ -7,8 +7,11 @@ namespace unmix::cli {
 
 enum class RawFormat { none, s16, s32, f32 };
 
-/// Fills `block` from standard input, and returns the number of frames: fewer at the end, or after Ctrl-C.
+/// Fills `block` from standard input, and returns the number of frames: fewer at the end. After Ctrl-C, a pause in the
+/// input is its end.
 Index read_raw(RawFormat format, MutableAudioView block);
+/// How many frames are in the pipe now. 0 if standard input is a file.
+Index raw_frames_waiting(RawFormat format, int channels);
 
 /// Writes to standard output at once. Integers saturate. Returns false if the reader has gone.
 bool write_raw(RawFormat format, AudioView block);

@@ -1,6 +1,7 @@
 #include "cli/signals.hpp"
 
 #include <semaphore.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
@@ -12,38 +13,44 @@
 namespace unmix::cli {
 namespace {
 
-std::atomic<int> caught_signal = 0;
-sem_t signal_was_caught;
+std::atomic<bool> interrupted = false;
+std::atomic<int> fatal_signal = 0;
+sem_t fatal_signal_came;
 
 }  // namespace
 
 void clean_up_on_signals() {
   // A handler may not take locks, so it wakes a thread that may.
-  sem_init(&signal_was_caught, 0, 0);
+  sem_init(&fatal_signal_came, 0, 0);
   std::thread([] {
-    while (sem_wait(&signal_was_caught) != 0) continue;
+    while (sem_wait(&fatal_signal_came) != 0) continue;
     abandon_outputs();
     erase_bar();
-    std::signal(caught_signal, SIG_DFL);
-    std::raise(caught_signal);
+    const int number = fatal_signal;
+    std::signal(number, SIG_DFL);
+    std::raise(number);
   }).detach();
   const auto handler = [](int caught) {
-    caught_signal = caught;
-    sem_post(&signal_was_caught);
+    fatal_signal = caught;
+    sem_post(&fatal_signal_came);
   };
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
     if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);  // As nohup asks.
   }
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a failed write, like a full disk.
 }
 
+void yield_to_fatal_signal() {
+  while (fatal_signal != 0) pause();
+}
+
 void carry_on_after_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(number, [](int caught) { caught_signal = caught; });
+    const auto before = std::signal(number, [](int /*caught*/) { interrupted = true; });
     if (before == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);  // As nohup asks.
   }
 }
 
-bool was_interrupted() { return caught_signal != 0; }
+bool was_interrupted() { return interrupted; }
 
 }  // namespace unmix::cli

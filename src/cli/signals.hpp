@@ -2,11 +2,13 @@
 
 namespace unmix::cli {
 
-/// Makes Ctrl-C and its kin remove unfinished outputs before the program dies of them.
+/// Makes every signal that is sent to end the program remove its unfinished outputs first.
 void clean_up_on_signals();
+/// Never returns if such a signal has come, so that the program dies of it, and not of the failure that it caused.
+void yield_to_fatal_signal();
 
-/// For sound that cannot be had again: from now on those signals only set `was_interrupted`, so that the files can be
-/// finished as usual.
+/// For sound that cannot be had again: from now on Ctrl-C, SIGTERM and SIGHUP only set `was_interrupted`, so that the
+/// files can be finished as usual.
 void carry_on_after_signals();
 bool was_interrupted();
 

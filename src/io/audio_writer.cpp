@@ -108,7 +108,7 @@ std::filesystem::path AudioWriter::finish() {
   if (state_->sound.handle() != nullptr) {
     state_->sound.close();
     io::append_chunks(state_->pending.file(), state_->trailing_chunks);
-    state_->pending.file().close();
+    state_->pending.close();
   }
   return state_->pending.hidden_path();
 }
@@ -120,12 +120,21 @@ void AudioWriter::commit() {
 
 const char* extension(Format format) { return format == Format::flac ? ".flac" : ".wav"; }
 
-float gain_to_fit(float peak, Format format) { return format == Format::float32 || peak <= 1 ? 1 : 0.999F / peak; }
+float gain_to_fit(float peak, Format format) {
+  if (format == Format::float32 || peak <= 1) return 1;
+  if (!std::isfinite(peak)) throw Error("the sound has samples that are not finite (NaN or infinity)");
+  return 0.999F / peak;
+}
 
 float write_audio(const std::filesystem::path& path, AudioView audio, Format format) {
   float peak = 0;
-  for (int channel = 0; format != Format::float32 && channel < audio.channels(); ++channel) {
-    peak = std::max(peak, kernels::moments(audio[channel].data(), audio.frames()).peak());
+  for (int channel = 0; channel < audio.channels(); ++channel) {
+    const kernels::Moments moments = kernels::moments(audio[channel].data(), audio.frames());
+    if (!std::isfinite(moments.squares)) {
+      throw Error(fmt::format("cannot write {}: channel {} has samples that are not finite (NaN or infinity)",
+                              path.string(), channel + 1));
+    }
+    peak = std::max(peak, moments.peak());
   }
   const float gain = gain_to_fit(peak, format);
   AudioWriter writer(path, {audio.channels(), audio.frames(), audio.rate(), format});

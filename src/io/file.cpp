@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "unmix/error.hpp"
@@ -20,7 +21,34 @@ struct stat status_of(const File& file) {
   return status;
 }
 
+/// Opening a named pipe would wait for a writer.
+File open_at_once(const std::filesystem::path& path) {
+  return {open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), path.string()};
+}
+
+struct flock whole_file() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return lock;
+}
+
 }  // namespace
+
+bool is_there(const std::filesystem::path& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0;
+}
+
+bool is_held(const std::filesystem::path& path) {
+  struct flock lock = whole_file();
+  return fcntl(open_at_once(path).descriptor(), F_OFD_GETLK, &lock) == 0 && lock.l_type == F_WRLCK;
+}
+
+void sync(const std::filesystem::path& path) {
+  const File file = open_at_once(path);
+  if (file.descriptor() < 0) throw_system_error("write", file.name());
+  file.sync();
+}
 
 void throw_system_error(std::string_view action, std::string_view name) {
   const int code = errno;
@@ -63,6 +91,20 @@ File File::temporary() {
   return {descriptor, std::move(name)};
 }
 
+File File::create(const std::filesystem::path& path, const std::filesystem::path& destination) {
+  struct stat earlier {};
+  const bool replaces = stat(destination.c_str(), &earlier) == 0;
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
+  if (descriptor < 0 && errno != EEXIST) throw_system_error("write", destination.string());
+  if (descriptor >= 0 && replaces) {
+    // As far as is allowed: only root may give a file away, and some file systems have neither owners nor modes.
+    std::ignore = fchown(descriptor, static_cast<uid_t>(-1), earlier.st_gid);
+    fchmod(descriptor, earlier.st_mode & 0777);
+    std::ignore = fchown(descriptor, earlier.st_uid, static_cast<gid_t>(-1));
+  }
+  return {descriptor, destination.string()};
+}
+
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
 Index File::size() const { return status_of(*this).st_size; }
 
@@ -95,6 +137,15 @@ void File::write(Index position, const void* bytes, Index count) const {
     if (put < 0) throw_system_error("write", name_);
     done += put;
   }
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) throw_system_error("write", name_);  // EINVAL: it cannot be synced.
+}
+
+void File::hold() const {
+  struct flock lock = whole_file();
+  fcntl(descriptor_, F_OFD_SETLK, &lock);  // A file system without locks must not prevent a recording.
 }
 
 void File::close() {

@@ -21,6 +21,9 @@ class File {
   static File open(const std::filesystem::path& path);
   /// A file with no name in the folder for temporary files. The system removes it however the program ends.
   static File temporary();
+  /// A new file at `path` that is meant to become `destination`, with the owner and mode of what is there now.
+  /// Its descriptor is negative if `path` is taken.
+  static File create(const std::filesystem::path& path, const std::filesystem::path& destination);
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
@@ -33,6 +36,10 @@ class File {
   /// For pipes: whatever comes next, or 0 at the end.
   Index read_next(void* bytes, Index count) const;
   void write(Index position, const void* bytes, Index count) const;
+  /// Waits until what was written would survive a power cut.
+  void sync() const;
+  /// Makes `is_held` true for this file, in every process, until it is closed.
+  void hold() const;
   /// Some file systems report a failed write only here.
   void close();
 
@@ -40,6 +47,12 @@ class File {
   int descriptor_;
   std::string name_;
 };
+
+/// Whether anything has this name, even a link that leads nowhere.
+bool is_there(const std::filesystem::path& path);
+bool is_held(const std::filesystem::path& path);
+/// `File::sync` for a closed file, or for the names in a folder.
+void sync(const std::filesystem::path& path);
 
 /// Throws `Error` with the system's reason for the last failure: "cannot ACTION NAME: reason".
 [[noreturn]] void throw_system_error(std::string_view action, std::string_view name);

@@ -43,9 +43,8 @@ Listing read_list(const fs::path& folder) {
   return listing;
 }
 
-bool is_there(const fs::path& file) {
-  std::error_code missing;
-  return fs::exists(fs::symlink_status(file, missing));
+void refuse_if_recording(const fs::path& file) {
+  if (is_held(file)) throw Error(fmt::format("{} is being recorded. Choose another place", file.string()));
 }
 
 [[noreturn]] void refuse_earlier(const fs::path& file) {
@@ -60,10 +59,13 @@ fs::path list_in(const fs::path& folder) {
   return folder / list_name;
 }
 
+bool is_audio_name(const fs::path& name) {
+  return name.extension() == ".wav" || name.extension() == ".WAV" || name.extension() == ".flac";
+}
+
 /// The names that unmix makes up. Any other name was taken from an input, and may well be somebody's recording.
 bool is_result_name(const fs::path& name) {
-  const bool audio = name.extension() == ".wav" || name.extension() == ".WAV" || name.extension() == ".flac";
-  return !audio || name.string().starts_with("source_") || name.stem() == "residual";
+  return !is_audio_name(name) || name.string().starts_with("source_") || name.stem() == "residual";
 }
 
 }  // namespace
@@ -74,6 +76,7 @@ ResultsFolder::ResultsFolder(fs::path path, bool force, std::vector<fs::path> in
   Listing listing = read_list(path_);
   earlier_ = std::move(listing.unchanged);
   resumes_ = !origin.empty() && listing.origin == origin;
+  refuse_if_recording(path_ / "source_1.wav");
   if (force || resumes_) return;
   if (!earlier_.empty()) refuse_earlier(path_ / earlier_.front());
   for (const char* name : {"source_1.wav", "source_1.flac"}) {
@@ -88,16 +91,23 @@ bool ResultsFolder::is_input(const fs::path& file) const {
   });
 }
 
-void ResultsFolder::claim_named(const fs::path& file) const {
-  if (!is_there(file)) return;
+void ResultsFolder::refuse_if_input(const fs::path& file) const {
   if (is_input(file)) {
     throw Error(fmt::format("{} is an input, and is never overwritten. Choose another place", file.string()));
   }
+}
+
+void ResultsFolder::check_named(const fs::path& file) const {
+  if (!is_there(file)) return;
+  refuse_if_input(file);
+  refuse_if_recording(file);
+  std::error_code missing;
+  if (fs::is_directory(file, missing)) throw Error(fmt::format("cannot write {}: that names a folder", file.string()));
   if (!force_ && !(resumes_ && std::ranges::count(earlier_, file.filename().string()) != 0)) refuse_earlier(file);
 }
 
-fs::path ResultsFolder::claim(const std::string& name) {
-  fs::path file = path_ / name;
+void ResultsFolder::check(const std::string& name) const {
+  const fs::path file = path_ / name;
   if (is_there(file) && !is_input(file) && !is_result_name(name) && std::ranges::count(earlier_, name) == 0) {
     throw Error(fmt::format("{} is not as unmix wrote it, so even --force leaves it. Move it, or choose another folder",
                             file.string()));
@@ -105,23 +115,48 @@ fs::path ResultsFolder::claim(const std::string& name) {
   if (std::ranges::count(claimed_, name) != 0) {
     throw Error(fmt::format("two results would both be {}. Rename the input of that name", file.string()));
   }
-  claim_named(file);
-  claimed_.push_back(name);
-  return file;
+  check_named(file);
 }
 
-void ResultsFolder::add(const fs::path& file, const fs::path& hidden) {
-  entries_ << fs::file_size(hidden) << ' ' << std::quoted(file.filename().string()) << '\n';
+fs::path ResultsFolder::claim(const std::string& name) {
+  check(name);
+  claimed_.push_back(name);
+  return path_ / name;
+}
+
+std::string ResultsFolder::entry_for(const fs::path& file) const {
+  const fs::path place = fs::weakly_canonical(fs::absolute(file).parent_path()) / file.filename();
+  const fs::path entry = *place.lexically_relative(fs::canonical(path_ / ".")).begin();
+  return entry == ".." ? "" : entry.string();
+}
+
+bool ResultsFolder::is_reserved(const std::string& name) { return name == list_name || is_audio_name(name); }
+
+void ResultsFolder::add(const fs::path& file, const fs::path& finished) {
+  entries_ << fs::file_size(finished) << ' ' << std::quoted(file.filename().string()) << '\n';
+  if (finished != file) moves_.emplace_back(finished, file);
+}
+
+std::vector<std::string> ResultsFolder::stale() const {
+  std::vector<std::string> names = read_list(path_).unchanged;
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ranges::count(earlier_, name) == 0 || std::ranges::count(claimed_, name) != 0 || is_input(path_ / name);
+  });
+  return names;
 }
 
 void ResultsFolder::commit(const std::function<void()>& commits) {
   list_.finish(entries_.view());
+  // Nothing is removed until all that takes its place would survive a power cut.
+  const std::vector<std::string> to_remove = stale();
+  if (!to_remove.empty()) {
+    for (const auto& [from, to] : moves_) sync(from);
+  }
   commit_together([&] {
-    for (const std::string& name : claimed_) claim_named(path_ / name);  // Another run may have finished meanwhile.
+    for (const auto& [from, to] : moves_) check_named(to);  // Another run may have come meanwhile.
     commits();
-    for (const std::string& name : earlier_) {
-      if (std::ranges::count(claimed_, name) == 0 && !is_input(path_ / name)) fs::remove(path_ / name);
-    }
+    if (!to_remove.empty()) sync(path_ / ".");
+    for (const std::string& name : to_remove) fs::remove(path_ / name);
     list_.commit();
   });
 }

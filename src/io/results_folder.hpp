@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "io/pending_file.hpp"
@@ -20,11 +21,18 @@ class ResultsFolder {
 
   /// The path for a result of this name. Throws `Error` if writing it would destroy something.
   std::filesystem::path claim(const std::string& name);
-  /// The same check for a file that the user named, which may be anywhere.
-  void claim_named(const std::filesystem::path& file) const;
+  /// The same check, without the claim.
+  void check(const std::string& name) const;
+  /// The same for a file that the user named, which may be anywhere.
+  void check_named(const std::filesystem::path& file) const;
+  void refuse_if_input(const std::filesystem::path& file) const;
+  /// The name in this folder that is `file` or leads to it, if any.
+  std::string entry_for(const std::filesystem::path& file) const;
+  /// Whether any job may need this name. Audio can be named after an input.
+  static bool is_reserved(const std::string& name);
 
-  /// Takes note of a claimed file that is finished under a hidden name.
-  void add(const std::filesystem::path& file, const std::filesystem::path& hidden);
+  /// Takes note of a claimed file that is finished, at `finished`: under a hidden name, or in its place already.
+  void add(const std::filesystem::path& file, const std::filesystem::path& finished);
   /// Runs `commits`, which moves the finished files into place, removes stale results, and lists the new ones.
   void commit(const std::function<void()>& commits);
 
@@ -33,6 +41,8 @@ class ResultsFolder {
 
  private:
   bool is_input(const std::filesystem::path& file) const;
+  /// The earlier results that are still unchanged, and that no new one replaces.
+  std::vector<std::string> stale() const;
 
   std::filesystem::path path_;
   bool force_;
@@ -40,6 +50,7 @@ class ResultsFolder {
   std::vector<std::filesystem::path> inputs_;
   std::vector<std::string> earlier_;  ///< Results that are still as unmix wrote them.
   std::vector<std::string> claimed_;
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;  ///< From where, and to where.
   std::ostringstream entries_;
   PendingFile list_;
 };

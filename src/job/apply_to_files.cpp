@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/heartbeat.hpp"
+#include "job/check_outputs.hpp"
 #include "job/job.hpp"
 #include "job/model_fit.hpp"
 #include "job/write_results.hpp"
@@ -48,7 +49,7 @@ JobResult apply_to_files(const fs::path& model_file, const Input& input, const O
   with_heartbeat(options, [&](const Options& watched) {
     const Model model = read_model(model_file);
     io::ResultsFolder folder(folder_for(input, output), output.force, input.files, "");
-    folder.claim_named(output.model_file);
+    check_outputs(output, folder);
     const AlignedInput aligned(input, watched.progress);
     const Findings findings = naming(aligned.name(), [&] { return findings_of(model, aligned, watched); });
     result = write_results(aligned, findings, output, watched, folder);

@@ -1,4 +1,5 @@
 #include "core/heartbeat.hpp"
+#include "job/check_outputs.hpp"
 #include "job/job.hpp"
 #include "job/learning.hpp"
 #include "job/write_results.hpp"
@@ -10,7 +11,7 @@ JobResult separate_files_as(const std::string& origin, const Input& input, const
   JobResult result;
   with_heartbeat(options, [&](const Options& watched) {
     io::ResultsFolder folder(folder_for(input, output), output.force, input.files, origin);
-    folder.claim_named(output.model_file);
+    check_outputs(output, folder);
     const AlignedInput aligned(input, watched.progress);
     const Findings findings = naming(aligned.name(), [&] { return learn_from(aligned, watched); });
     if (!findings.model && !output.model_file.empty()) {

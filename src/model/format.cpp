@@ -8,6 +8,7 @@
 
 #include "conversation/framing.hpp"
 #include "kernels/guided.hpp"
+#include "model/model_file.hpp"
 #include "model/parts.hpp"
 #include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"
@@ -17,7 +18,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "the model format is little-endian");
 
-constexpr std::string_view magic = "UNMIXMDL";
 constexpr int version = 3;
 
 void require(bool condition, std::string_view problem) {
@@ -35,7 +35,7 @@ class Writer {
   void floats(const Floats& values, Index count) {
     bytes.append(reinterpret_cast<const char*>(values.data()), count * sizeof(float));
   }
-  std::string bytes{magic};
+  std::string bytes{model_magic};
 };
 
 class Reader {
@@ -192,8 +192,8 @@ std::string Model::to_bytes() const {
 }
 
 Model Model::from_bytes(std::string_view bytes) {
-  if (!bytes.starts_with(magic)) throw Error("this is not an unmix model; `separate --save-model` writes one");
-  Reader reader(bytes.substr(magic.size()));
+  if (!bytes.starts_with(model_magic)) throw Error("this is not an unmix model; `separate --save-model` writes one");
+  Reader reader(bytes.substr(model_magic.size()));
   int found = 0;
   reader.integer(found, 1, 1 << 30);
   if (found > version) throw Error(fmt::format("the model has format version {}; it needs a newer unmix", found));

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
+#include <cstdio>
 #include <map>
 
 #include "stopwatch.hpp"
@@ -24,7 +25,7 @@ int main(int count, char** words) {
       {"fastica", [&] { separate(audio, {.method = Method::fastica}); }},
       {"score", [&] { score(audio, estimates); }},
       {"read", [&] { read_audio(last_file); }},
-      {"write", [&] { write_audio(last_file, audio); }},
+      {"write", [&] { std::remove(last_file), write_audio(last_file, audio); }},  // Replacing would sync.
   };
   fmt::print("{}\n", bench::least_seconds(jobs.at(job)));
 }

@@ -57,15 +57,64 @@ def test_a_full_disk_leaves_the_earlier_results(party, name):
             assert "cannot write" in message
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGPIPE, signal.SIGXCPU])
 def test_an_interruption_leaves_nothing(party, number):
     write("in.wav", np.tile(party, (100, 1)))
     command = [UNMIX, "separate", "in.wav", "-o", "out", "--format", "flac", "--method", "fastica", "--threads", "1"]
-    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
+
+    def as_in_a_terminal():
+        signal.signal(number, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    with subprocess.Popen(command, preexec_fn=as_in_a_terminal) as program:
         wait_until(lambda: len(list(Path("out").glob(".*.part"))) == 3)
         program.send_signal(number)
     assert program.returncode == -number
     assert list(on_disk()) == ["in.wav"]
+
+
+def test_a_reader_that_has_left_ends_the_run_quietly(party):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [UNMIX, "separate", "--each", write("a.wav", party), write("b.wav", party), "--json"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (-signal.SIGPIPE, b"")
+    assert not list(Path().rglob("*.part"))
+
+
+def test_a_model_replaces_only_a_model(party):
+    command = ["separate", write("in.wav", party), "-o", "out", "--save-model"]
+    for force in ([], ["--force"]):
+        assert "is not a model" in refused(*command, write("precious.wav", party), *force)
+    Path("kept").touch()
+    for _ in ("over an empty file", "over a model"):
+        unmix(*command, "kept", "--force")
+        unmix("apply", "kept", "in.wav", "--force")
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("out/activity.rttm", "needed for a result"),
+        ("link/source_2.wav", "needed for a result"),
+        ("out/source_1.wav/model", "needed for a result"),
+        ("out/.unmix-results", "needed for a result"),
+        ("out", "names a folder"),
+        ("models/", "names a folder"),
+        ("notes.txt/model", "Not a directory"),
+        pytest.param("x" * 300, "too long", id="long"),
+    ],
+)
+def test_the_place_for_a_model_is_checked_before_the_input_is_opened(model, cause):
+    Path("notes.txt").touch()
+    Path("link").symlink_to("out")
+    assert cause in refused("separate", "missing.wav", "-o", "out", "--rttm", "--save-model", model, "--force")
+
+
+def test_the_place_for_an_attachment_is_checked_before_the_input_is_opened():
+    Path("out/activity.rttm").mkdir(parents=True)
+    assert "names a folder" in refused("separate", "missing.wav", "-o", "out", "--rttm", "--force")
 
 
 def test_a_folder_that_cannot_be_made_is_refused(party):

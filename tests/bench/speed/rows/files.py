@@ -14,7 +14,11 @@ FORMATS = {"FLOAT": "float", "PCM_16": "pcm16", "PCM_24": "pcm24", "FLAC": "flac
 
 
 def writing(write):
-    return lambda sound: partial(write, SCRATCH / f"written{sound.files[0].suffix}", sound.load(), sound)
+    def anew(path, samples, sound):
+        path.unlink(missing_ok=True)  # To replace a file, unmix waits for the disk.
+        write(path, samples, sound)
+
+    return lambda sound: partial(anew, SCRATCH / f"written{sound.files[0].suffix}", sound.load(), sound)
 
 
 def by_unmix(path, samples, sound):

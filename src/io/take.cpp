@@ -1,0 +1,114 @@
+#include "io/take.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "unmix/error.hpp"
+
+namespace unmix::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path with_prefix(const fs::path& path, const std::string& prefix) {
+  return path.parent_path() / (prefix + path.filename().string());
+}
+
+std::string free_prefix(const std::vector<fs::path>& paths) {
+  std::string prefix;
+  const auto is_taken = [&](const fs::path& path) { return is_there(with_prefix(path, prefix)); };
+  for (int take = 2; std::ranges::any_of(paths, is_taken); ++take) prefix = fmt::format("take_{}_", take);
+  return prefix;
+}
+
+fs::file_time_type time_of(const fs::path& file) {
+  std::error_code missing;
+  return fs::last_write_time(file, missing);
+}
+
+[[noreturn]] void refuse_newcomer(const fs::path& file) {
+  throw Error(fmt::format("something else wrote {} meanwhile, and it was not replaced", file.string()));
+}
+
+File create_held(const fs::path& path, const fs::path& destination) {
+  File file = File::create(path, destination);
+  if (file.descriptor() < 0) refuse_newcomer(path);
+  file.hold();
+  return file;
+}
+
+SF_INFO mono_floats(int rate) {
+  SF_INFO info{};
+  info.channels = 1;
+  info.samplerate = rate;
+  info.format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT;
+  return info;
+}
+
+}  // namespace
+
+Take::Track::Track(const fs::path& own_path, const std::string& prefix, int rate)
+    : destination(own_path),
+      earlier_time(time_of(own_path)),
+      path(with_prefix(own_path, prefix)),
+      file(create_held(path, own_path)),
+      sound(file, SFM_WRITE, mono_floats(rate)) {}
+
+Take::Track::~Track() {
+  if (is_empty) unlink(path.c_str());
+}
+
+Take::Take(ResultsFolder& folder, const std::vector<fs::path>& paths, int rate) : folder_(folder) {
+  const std::string prefix = free_prefix(paths);
+  for (const fs::path& path : paths) {
+    const SoundFile& sound = tracks_.emplace_back(path, prefix, rate).sound;
+    sound.check();
+    if (sound.handle() == nullptr) {
+      throw Error(fmt::format("cannot write {}: {}", path.string(), sf_error_number(sound.open_error())));
+    }
+    sf_command(sound.handle(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
+    sf_command(sound.handle(), SFC_SET_UPDATE_HEADER_AUTO, nullptr, SF_TRUE);
+  }
+}
+
+void Take::write(AudioView block) {
+  for (const Track& track : tracks_) track.sound.check();  // After a failure, more sound would follow a gap.
+  for (int channel = 0; channel < block.channels(); ++channel) {
+    Track& track = tracks_[channel];
+    if (sf_writef_float(track.sound.handle(), block[channel].data(), block.frames()) > 0) track.is_empty = false;
+    track.sound.check();
+  }
+}
+
+void Take::commit() {
+  for (Track& track : tracks_) {
+    track.sound.close();
+    track.file.sync();
+    folder_.add(track.destination, track.path);
+  }
+  folder_.commit([&] {
+    for (const Track& track : tracks_) {
+      const bool moves = track.path != track.destination && is_there(track.destination);
+      if (moves && time_of(track.destination) != track.earlier_time) refuse_newcomer(track.destination);
+    }
+    for (Track& track : tracks_) {
+      if (std::rename(track.path.c_str(), track.destination.c_str()) != 0) {
+        throw_system_error("write", track.destination.string());
+      }
+      track.path = track.destination;
+    }
+  });
+}
+
+std::vector<fs::path> Take::files() const {
+  std::vector<fs::path> paths;
+  for (const Track& track : tracks_) {
+    if (!track.is_empty) paths.push_back(track.path);
+  }
+  return paths;
+}
+
+}  // namespace unmix::io
