@@ -1,11 +1,10 @@
 #pragma once
 
 #include "python/arrays.hpp"
+#include "python/gil.hpp"
 #include "unmix/options.hpp"
 
 namespace unmix::python {
-
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// For a job that runs without the GIL: passes progress on to `callback`, unless that is None, and lets Ctrl-C
 /// cancel the job. The caller keeps `callback` alive.

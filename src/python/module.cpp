@@ -1,6 +1,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -8,6 +9,7 @@
 #include "python/bindings.hpp"
 #include "unmix/diagnosis.hpp"
 #include "unmix/error.hpp"
+#include "unmix/io.hpp"
 #include "unmix/report.hpp"
 
 namespace unmix::python {
@@ -22,9 +24,9 @@ Progress interruptible(nb::handle callback) {
     const bool check = std::this_thread::get_id() == caller && Clock::now() > due;
     if (!check && !listening) return;
     if (check) due = Clock::now() + interval;
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (listening) callback(stage, fraction);
+    if (listening) surviving_exit([&] { callback(stage, fraction); });
   };
 }
 
@@ -67,6 +69,9 @@ NB_MODULE(_core, module) {
   module.attr("version") = UNMIX_VERSION;
   module.attr("most_channels") = unmix::most_channels;
   nb::module_::import_("os").attr("register_at_fork")(nb::arg("before") = nb::cpp_function(unmix::release_threads));
+  // A daemon thread may be in the middle of a job at exit, with its objects alive and its files unfinished.
+  nb::set_leak_warnings(false);
+  std::atexit(unmix::abandon_outputs);
   bind_error(module);
   bind_choices(module);
   bind_sound(module);

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 
+#include "model/model_file.hpp"
 #include "python/bindings.hpp"
 #include "unmix/report.hpp"
 #include "unmix/score.hpp"
@@ -61,13 +62,17 @@ void bind_separation(nb::module_& module) {
     const std::string bytes = model.to_bytes();
     return nb::bytes(bytes.data(), bytes.size());
   };
+  const auto save = [](const Model& model, const Path& path) {
+    check_replaces_only_a_model(path);
+    write_file(path, model.to_bytes());
+  };
   nb::class_<Model>(module, "Model")
       .def_prop_ro("rate", &Model::rate)
       .def_prop_ro("channels", &Model::channels)
       .def_prop_ro("sources", &Model::sources)
       .def_prop_ro("channels_per_source", &Model::channels_per_source)
       .def("to_bytes", to_bytes)
-      .def("save", [](const Model& model, const Path& path) { write_file(path, model.to_bytes()); })
+      .def("save", save)
       .def_static("from_bytes", [](const nb::bytes& bytes) {
         return Model::from_bytes({bytes.c_str(), bytes.size()});
       });
@@ -94,7 +99,7 @@ void bind_spectra(nb::module_& module) {
   const auto run = [](const Spectra& spectra, const Options& options) {
     auto sources = separate_spectra({spectra.data(), spectra.size()}, static_cast<Index>(spectra.shape(1)),
                                     static_cast<int>(spectra.shape(2)), watched(options));
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     return nb::steal(hand_over(std::move(sources), [](auto& kept, nb::handle owner) {
       return nb::ndarray<nb::numpy, std::complex<float>>(kept.data(), {kept.size()}, owner);
     }));
@@ -111,7 +116,7 @@ void bind_files(nb::module_& module) {
   const auto read = [](const std::vector<Path>& paths) {
     const AudioFiles files(paths);
     Audio audio = files.excerpt(0, files.frames());
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     nb::list notes;
     for (const std::string& note : files.notes()) notes.append(nb::bytes(note.data(), note.size()));
     return std::tuple(std::move(audio), files.rate(), std::move(notes));

@@ -20,8 +20,9 @@ nb::class_<Type> plain(nb::module_& module, const char* name) {
 IcaOptions with_contrast(IcaOptions options, nb::handle contrast) {
   if (contrast.is_none()) return options;
   options.custom_contrast = [contrast](Table& outputs) {
-    const nb::gil_scoped_acquire gil;
-    auto [values, slopes] = nb::cast<std::pair<Table, std::vector<double>>>(contrast(std::move(outputs)));
+    const HeldGil gil;
+    const nb::object returned = surviving_exit([&] { return contrast(std::move(outputs)); });
+    auto [values, slopes] = nb::cast<std::pair<Table, std::vector<double>>>(returned);
     outputs = std::move(values);
     return slopes;
   };

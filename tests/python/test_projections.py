@@ -25,6 +25,15 @@ def assert_close(ours, theirs):
     np.testing.assert_allclose(ours, theirs, rtol=1e-6, atol=1e-7 * np.abs(theirs).max() + 1e-15)
 
 
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_every_parameter_is_checked(name):
+    kind = getattr(unmix, name)
+    for parameter in kind().get_params():
+        for value in ("nonsense", -1):
+            with pytest.raises(ValueError, match=f"The '{parameter}' parameter of {name} must be"):
+                kind(**{parameter: value}).fit(*table("30x4"))
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", ESTIMATORS)
 def test_scikit_learn_accepts_the_estimator(name):

@@ -95,6 +95,26 @@ def test_written_integers_never_clip(tmp_path):
     assert samples[1] == pytest.approx(-2 * float(samples[2]), abs=2)
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1e300])
+def test_a_sample_that_is_not_finite_is_refused(party, tmp_path, value):
+    _, mixture, rate = party
+    spoiled = mixture.astype(float)
+    spoiled[-1, 1] = value
+    with pytest.raises(unmix.Error, match=r"channel 2 .* not finite"):
+        unmix.separate(mixture, rate).model.apply(spoiled)
+    for name in ("float", "pcm16", "flac"):
+        with pytest.raises(unmix.Error, match=r"channel 2 .* not finite"):
+            unmix.write(tmp_path / "out", spoiled, rate, name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_model_does_not_replace_a_recording(party, tmp_path):
+    _, mixture, rate = party
+    unmix.write(tmp_path / "party.wav", mixture, rate)
+    with pytest.raises(unmix.Error, match="not a model"):
+        unmix.separate(mixture, rate).model.save(tmp_path / "party.wav")
+
+
 def test_an_exception_from_progress_cancels(party):
     def cancel(stage, fraction):
         raise ZeroDivisionError

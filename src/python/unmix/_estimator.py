@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import unmix._core as _core
 from unmix._arguments import Floats
+from unmix._parameters import check_parameters
 
 RandomState = int | np.random.RandomState | None
 DTYPES = [np.float64, np.float32]
@@ -18,7 +19,7 @@ NO_OFFSET = np.empty(0)
 
 def training_data(estimator: BaseEstimator, X: ArrayLike) -> Floats:
     """The library finds NaN in a pass that it makes anyway."""
-    estimator._validate_params()
+    check_parameters(estimator)
     return np.require(
         validate_data(estimator, X, dtype=DTYPES, ensure_all_finite=False, ensure_min_samples=2), None, "A"
     )

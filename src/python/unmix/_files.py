@@ -37,7 +37,7 @@ def read(paths: PathLike | Sequence[PathLike]) -> tuple[Samples, int]:
 def write(path: PathLike, samples: ArrayLike, rate: float, format: Format | None = None) -> None:
     """Writes frames x channels, or one channel, whole or not at all: as float WAV, or as FLAC if named so.
 
-    Samples too loud for an integer format are all lowered by one gain, with a warning.
+    Samples too loud for an integer format are all lowered by one gain, with a warning. NaN or infinity is an error.
     """
     name = format or ("flac" if Path(path).suffix.lower() == ".flac" else "float")
     gain = _core.write(path, as_frames(samples), as_rate(rate), choice(_core.Format, name, "format"))

@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Callable
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import sklearn.decomposition
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval
 
 import unmix._core as _core
 from unmix._arguments import Floats, filled
@@ -24,17 +22,31 @@ from unmix._estimator import (
     seed_from,
     training_data,
 )
+from unmix._parameters import (
+    ARRAY,
+    BOOLEAN,
+    CALLABLE,
+    COUNT,
+    DICT,
+    FALSE,
+    NONE,
+    NOT_NEGATIVE,
+    POSITIVE,
+    RANDOM_STATE,
+    Rules,
+    one_of,
+)
 
 Contrast = Callable[[Floats], tuple[Floats, Floats]]
 
 
 class _Ica(Transformer):
     _method: ClassVar[str]
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [Interval(Integral, 1, None, closed="left"), None],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "tol": [Interval(Real, 0, None, closed="neither"), None],
-        "random_state": ["random_state"],
+    _rules: ClassVar[Rules] = {
+        "n_components": COUNT | NONE,
+        "max_iter": COUNT,
+        "tol": POSITIVE | NONE,
+        "random_state": RANDOM_STATE,
     }
 
     def __init__(
@@ -124,7 +136,16 @@ class FastICA(_Ica, sklearn.decomposition.FastICA):
     """
 
     _method = "fastica"
-    _parameter_constraints = sklearn.decomposition.FastICA._parameter_constraints
+    _rules: ClassVar[Rules] = {
+        **_Ica._rules,
+        "algorithm": one_of("parallel", "deflation"),
+        "whiten": one_of("unit-variance", "arbitrary-variance") | FALSE,
+        "fun": one_of("logcosh", "exp", "cube") | CALLABLE,
+        "fun_args": DICT | NONE,
+        "tol": NOT_NEGATIVE,
+        "w_init": ARRAY | NONE,
+        "whiten_solver": one_of("svd", "eigh"),
+    }
     __init__ = sklearn.decomposition.FastICA.__init__
 
     def _is_plain(self) -> bool:
@@ -171,7 +192,7 @@ class Infomax(_Ica):
     """
 
     _method = "infomax"
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {**_Ica._parameter_constraints, "extended": ["boolean"]}
+    _rules: ClassVar[Rules] = {**_Ica._rules, "extended": BOOLEAN}
 
     def __init__(
         self,

@@ -1,6 +1,6 @@
 """PCA and the other projections, as scikit-learn estimators."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -26,8 +25,19 @@ from unmix._estimator import (
     seed_from,
     training_data,
 )
-
-COUNT = Interval(Integral, 1, None, closed="left")
+from unmix._parameters import (
+    ARRAY,
+    BOOLEAN,
+    COUNT,
+    NONE,
+    NOT_NEGATIVE,
+    RANDOM_STATE,
+    SHARE,
+    WHOLE,
+    Rules,
+    check_parameters,
+    one_of,
+)
 
 
 class PCA(sklearn.decomposition.PCA):
@@ -35,6 +45,18 @@ class PCA(sklearn.decomposition.PCA):
 
     It is always exact, so the parameters that choose and tune a solver make no difference.
     """
+
+    _rules: ClassVar[Rules] = {
+        "n_components": COUNT | SHARE | one_of("mle") | NONE,
+        "copy": BOOLEAN,
+        "whiten": BOOLEAN,
+        "svd_solver": one_of("auto", "full", "covariance_eigh", "arpack", "randomized"),
+        "tol": NOT_NEGATIVE,
+        "iterated_power": WHOLE | one_of("auto"),
+        "n_oversamples": COUNT,
+        "power_iteration_normalizer": one_of("auto", "QR", "LU", "none"),
+        "random_state": RANDOM_STATE,
+    }
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learns from X, as samples x features."""
@@ -66,8 +88,6 @@ class PCA(sklearn.decomposition.PCA):
         options = _core.PcaOptions()
         if self.n_components == "mle":
             options.most_likely = True
-        elif self.n_components == 0:
-            raise ValueError("n_components must be at least 1")
         elif isinstance(self.n_components, Integral):
             filled(options, components=self.n_components)
         else:
@@ -104,10 +124,10 @@ class LDA(ClassifierMixin, Transformer):
     The parameters and attributes are those of scikit-learn's `LinearDiscriminantAnalysis` with its default solver.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [COUNT, None],
-        "priors": ["array-like", None],
-        "tol": [Interval(Real, 0, None, closed="left")],
+    _rules: ClassVar[Rules] = {
+        "n_components": COUNT | NONE,
+        "priors": ARRAY | NONE,
+        "tol": NOT_NEGATIVE,
     }
 
     def __init__(self, n_components: int | None = None, *, priors: ArrayLike | None = None, tol: float = 1e-4) -> None:
@@ -117,7 +137,7 @@ class LDA(ClassifierMixin, Transformer):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learns from X, as samples x features, and each sample's class."""
-        self._validate_params()
+        check_parameters(self)
         data, targets = validate_data(self, X, y, dtype=DTYPES, ensure_all_finite=False, ensure_min_samples=2)
         check_classification_targets(targets)
         self.classes_, labels = np.unique(targets, return_inverse=True)
@@ -164,11 +184,11 @@ class NonlinearPCA(Transformer):
     `loss_` is the mean squared distance from a training sample to its reconstruction.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [COUNT],
-        "hidden_units": [COUNT],
-        "max_iter": [COUNT],
-        "random_state": ["random_state"],
+    _rules: ClassVar[Rules] = {
+        "n_components": COUNT,
+        "hidden_units": COUNT,
+        "max_iter": COUNT,
+        "random_state": RANDOM_STATE,
     }
     _defaults = _core.NonlinearPcaOptions
 
@@ -217,11 +237,11 @@ class NonlinearPCA(Transformer):
 class FeatureClusters(Transformer):
     """k-means over the features. The mean of each cluster is a new feature; `labels_` gives each feature's cluster."""
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_clusters": [COUNT],
-        "n_init": [COUNT],
-        "max_iter": [COUNT],
-        "random_state": ["random_state"],
+    _rules: ClassVar[Rules] = {
+        "n_clusters": COUNT,
+        "n_init": COUNT,
+        "max_iter": COUNT,
+        "random_state": RANDOM_STATE,
     }
     _defaults = _core.FeatureClusterOptions
 

@@ -101,7 +101,7 @@ class Model:
         return [Segment(*segment) for segment in found]
 
     def save(self, path: PathLike) -> None:
-        """Writes the file that `unmix apply` reads."""
+        """Writes the file that `unmix apply` reads. It replaces an earlier model, but no other file."""
         self._model.save(path)
 
     @classmethod
