@@ -6,6 +6,9 @@
 /// More sources than microphones. Most points in time and frequency belong to one source, so they cluster by direction.
 namespace unmix {
 
+/// The frames on which directions cluster best.
+inline constexpr double cluster_frame_seconds = 0.192;
+
 /// Fits an `AngularMixture` and aligns its bins. Returns each source's spatial covariance R_n, stacked. `colour` leads
 /// from `white` back to the microphones.
 BinMatrices cluster_directions(const Spectra& white, const BinMatrices& colour, int sources, Random& random);

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "bins/delays.hpp"
 #include "core/as_vector.hpp"
 #include "core/heartbeat.hpp"
 #include "core/parallel.hpp"
@@ -15,13 +14,6 @@
 
 namespace unmix {
 namespace {
-
-Solution solve(const Excerpt& excerpt, const Options& options) {
-  if (looks_at_instants(options.method)) return solve_instantaneous(excerpt, options);
-  if (works_on_spectra(options.method)) return solve_by_textbook(excerpt, options);
-  if (options.sources > excerpt.useful) return solve_crowd(excerpt, options);
-  return has_delays(excerpt.microphones()) ? solve_room(excerpt, options) : solve_instantaneous(excerpt, options);
-}
 
 std::vector<SourceSummary> levels_in_excerpt(const Solution& solution, const Excerpt& excerpt, const Audio& outputs) {
   std::vector<SourceSummary> sources(solution.outputs.back().source + 1);

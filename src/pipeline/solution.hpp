@@ -24,7 +24,12 @@ struct Solution {
   std::vector<Model::Parts::Change> changes;
   std::optional<Mask> mask;
   Summary summary;  ///< Its mixing, settings and convergence.
+  /// The log odds of a further source, if a mask was tried to find one.
+  std::optional<double> odds_of_more;
 };
+
+/// By the method that the options name, or that suits the excerpt and the number of its sources.
+Solution solve(const Excerpt& excerpt, const Options& options);
 
 /// Each returns the outputs that `options.reference` asks for.
 Solution solve_instantaneous(const Excerpt& excerpt, const Options& options);

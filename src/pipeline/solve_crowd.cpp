@@ -8,7 +8,7 @@
 namespace unmix {
 
 Solution solve_crowd(const Excerpt& excerpt, const Options& options) {
-  const Stft stft = start_frames(excerpt.audio, 0.192);
+  const Stft stft = start_frames(excerpt.audio, cluster_frame_seconds);
   const Spectra spectra = stft.analyse(with_noise_floor(excerpt.audio));
   const Spectra microphones = some_rows(spectra, 0, excerpt.useful);
   BinWhitening whitening = principal_components(covariance(microphones, microphones), excerpt.useful);

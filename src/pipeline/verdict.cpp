@@ -2,14 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "core/as_vector.hpp"
 #include "pipeline/requests.hpp"
-#include "room/distinctness.hpp"
+#include "room/judge_weights.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 
 namespace unmix {
 namespace {
+
+// Log odds. To call a bad result separated is the worst mistake, and to call a useful one failed is the next.
+constexpr double odds_to_pass = 1.25;  // That an output gains, for each of them.
+constexpr double odds_to_fail = 0;     // The same, for the best.
+constexpr double odds_to_suspect_more = -0.5;
+constexpr double odds_against_the_user = 1;
 
 // One output of each source, at the first microphone if there is a choice. A track on which nobody speaks is none.
 std::vector<int> outputs_to_judge(const Solution& solution) {
@@ -23,33 +31,93 @@ std::vector<int> outputs_to_judge(const Solution& solution) {
   return chosen;
 }
 
-// About how many decibels were gained: a linear regression, see docs/methods.md.
-double likely_gain(const Distinctness& found) {
-  const auto count = static_cast<double>(found.dominance.size());
-  const auto mean_log = [](const Eigen::ArrayXd& values) { return (values + 0.01).log().mean(); };
-  return 9.6 + 11 * mean_log(found.low_dominance) + 3.2 * mean_log(found.coherence) + 12.3 * std::log(count);
+bool share_a_channel(const Solution& solution, const std::vector<int>& chosen) {
+  const int channel = solution.outputs[chosen[0]].channel;
+  return std::ranges::all_of(chosen, [&](int output) { return solution.outputs[output].channel == channel; });
 }
 
-// Outputs whose bands are swapped look better than they are. One matrix cannot swap any, and the default aligns them.
-double convincing_gain(const Summary& summary) {
-  if (summary.settings.frame_seconds == 0) return 3.5;
-  return summary.settings.method == Method::automatic ? 8 : 10;
+// Words for a source that stay true when the outputs are put in order. They go loudest first by the whole recording,
+// for which the excerpt speaks only if their levels are well apart and all sound throughout.
+std::string name_of(int source, const Solution& solution, const Excerpt& excerpt, AudioView outputs,
+                    const Features& features) {
+  if (!solution.own.empty()) {
+    const Image& image = *std::ranges::find(solution.outputs, source, &Image::source);
+    const bool at_own = std::ranges::count(solution.outputs, image.channel, &Image::channel) == 1;
+    if (at_own) return fmt::format("The track of microphone {}", excerpt.channels[image.channel] + 1);
+  }
+  Eigen::ArrayXd energies = Eigen::ArrayXd::Zero(solution.outputs.back().source + 1);
+  for (int output = 0; output < outputs.channels(); ++output) {
+    const Image& image = solution.outputs[output];
+    energies[image.source] += as_vector(outputs[output]).squaredNorm() * square(excerpt.levels[image.channel]);
+  }
+  constexpr double well_apart = 1.5;
+  const Index louder = (energies > well_apart * energies[source]).count();
+  const Index quieter = (well_apart * energies < energies[source]).count();
+  const bool steady = std::ranges::all_of(features.outputs, [](const auto& output) { return output.presence > 0.8; });
+  if (!steady || louder + quieter + 1 < energies.size()) return "One output";
+  if (louder == 0) return "The loudest output";
+  return quieter == 0 ? "The quietest output" : fmt::format("Output {} in order of loudness", louder + 1);
 }
 
-std::string advice_for(const Solution& solution, const Excerpt& excerpt, const Options& options) {
+bool lacks_a_source(const Solution& solution, const Features& features, const Options& options) {
+  if (solution.odds_of_more) return *solution.odds_of_more > odds_to_suspect_more;
+  return judges::missing.odds(features) > (options.sources > 0 ? odds_against_the_user : 0);
+}
+
+std::string advice_on_missing(const Solution& solution, const Excerpt& excerpt, const Options& options) {
+  if (options.method != Method::automatic) return "Leave out --method: the default usually does better.";
+  if (options.linear && solution.sources >= excerpt.useful)
+    return "Leave out --linear: more sources than microphones need a mask.";
+  if (options.sources > 0) return "Check the number given to -n, or leave it out.";
+  return "If there are more, give their number with -n.";
+}
+
+std::string advice_on_mixtures(const Solution& solution, const Excerpt& excerpt, const Options& options) {
   if (options.method != Method::automatic) return "Leave out --method: the default usually does better.";
   if (solution.sources > excerpt.useful) return "Record with a microphone for each source.";
   if (excerpt.audio.seconds() < 8) return "Record for ten seconds or more.";
   if (options.sources > 0) return "Check the number given to -n, or leave it out. Bring the microphones nearer.";
-  return "If there are more sources than were found, give their number with -n. Bring the microphones nearer.";
+  return "If the number of sources is wrong, give it with -n. Bring the microphones nearer.";
+}
+
+Assessment judge_outputs(const Solution& solution, const Excerpt& excerpt, AudioView outputs, const Options& options) {
+  const Features features = features_of(solution, excerpt, outputs, options);
+  const Eigen::ArrayXd odds = Eigen::ArrayXd::NullaryExpr(
+      std::ssize(features.outputs), [&](Index k) { return judges::gain.odds(features, static_cast<int>(k)); });
+  const bool lacking = lacks_a_source(solution, features, options);
+  const std::string advice = (lacking ? advice_on_missing : advice_on_mixtures)(solution, excerpt, options);
+  if (!(odds.maxCoeff() > odds_to_fail))
+    return {Verdict::failed, "The outputs rise and fall together, so they are still mixtures.", advice};
+  if (lacking) {
+    return {Verdict::doubtful, fmt::format("There seem to be more than {} sources.", solution.sources), advice};
+  }
+  Index worst = 0;
+  if (odds.minCoeff(&worst) > odds_to_pass) return {Verdict::separated, "Each output has a sound of its own.", ""};
+  if ((odds <= odds_to_pass).count() > 1)
+    return {Verdict::doubtful, "The outputs differ, but may still be heard in each other.", advice};
+  const std::string name = name_of(static_cast<int>(worst), solution, excerpt, outputs, features);
+  return {Verdict::doubtful, name + " may still be a mixture, or no source at all.", advice};
 }
 
 }  // namespace
 
+Features features_of(const Solution& solution, const Excerpt& excerpt, AudioView outputs, const Options& options) {
+  const double seconds = looks_at_instants(options.method) ? glimpse_seconds : excerpt.audio.seconds();
+  const std::vector<int> chosen = outputs_to_judge(solution);
+  std::vector<int> channels(excerpt.audio.channels());
+  std::iota(channels.begin(), channels.end(), 0);
+  const Audio heard = glimpse(excerpt.audio, channels, seconds);
+  const AudioView reference =
+      share_a_channel(solution, chosen) ? heard.channel(solution.outputs[chosen[0]].channel) : AudioView();
+  Features features = features_of(glimpse(outputs, chosen, seconds), heard.channel(0, excerpt.useful), reference);
+  features.run.masked = solution.mask ? 1 : 0;
+  features.run.textbook = works_on_spectra(options.method) ? 1 : 0;
+  features.run.one_matrix = solution.summary.settings.frame_seconds == 0 ? 1 : 0;
+  return features;
+}
+
 Assessment assess(const Solution& solution, const Excerpt& excerpt, AudioView outputs, const Options& options) {
-  const bool instants = looks_at_instants(options.method);
-  const double seconds = instants ? glimpse_seconds : excerpt.audio.seconds();
-  if (instants && solution.summary.mixing == Mixing::room) {
+  if (looks_at_instants(options.method) && solution.summary.mixing == Mixing::room) {
     return {Verdict::failed, "The microphones hear delays and echoes, which defeat this method.",
             "Leave out --method: the default, auto, is made for rooms."};
   }
@@ -63,21 +131,13 @@ Assessment assess(const Solution& solution, const Excerpt& excerpt, AudioView ou
     return {Verdict::doubtful, "There is one source, so nothing was separated from it but background.",
             "If there are more, give their number with -n."};
   }
-  const double gain = likely_gain(distinctness(glimpse(outputs, outputs_to_judge(solution), seconds)));
-  const double convincing = convincing_gain(solution.summary);
-  if (gain >= convincing) return {Verdict::separated, "Each output has a sound of its own.", ""};
-  if (gain >= convincing - 4)
-    return {Verdict::doubtful, "The outputs differ, but can still be heard in each other.",
-            advice_for(solution, excerpt, options)};
-  return {Verdict::failed, "The outputs rise and fall together, so they are still mixtures.",
-          advice_for(solution, excerpt, options)};
+  return judge_outputs(solution, excerpt, outputs, options);
 }
 
 double unexplained_share(const Solution& solution, const Excerpt& excerpt, AudioView outputs) {
   const std::vector<int> chosen = outputs_to_judge(solution);
-  const int channel = solution.outputs[chosen[0]].channel;
-  const AudioView microphone = excerpt.audio.channel(channel);
-  if (std::ranges::all_of(chosen, [&](int output) { return solution.outputs[output].channel == channel; })) {
+  const AudioView microphone = excerpt.audio.channel(solution.outputs[chosen[0]].channel);
+  if (share_a_channel(solution, chosen)) {
     Eigen::VectorXf rest = as_vector(microphone[0]);
     for (const int output : chosen) rest -= as_vector(outputs[output]);
     return std::min<double>(1, rest.squaredNorm() / (as_vector(microphone[0]).squaredNorm() + 1e-30));

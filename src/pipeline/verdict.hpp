@@ -1,8 +1,12 @@
 #pragma once
 
 #include "pipeline/solution.hpp"
+#include "room/features.hpp"
 
 namespace unmix {
+
+/// Of one output for each source, of which there are two or more.
+Features features_of(const Solution& solution, const Excerpt& excerpt, AudioView outputs, const Options& options);
 
 /// Judges a solution by its `outputs` on the excerpt, without ground truth.
 Assessment assess(const Solution& solution, const Excerpt& excerpt, AudioView outputs, const Options& options);

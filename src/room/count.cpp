@@ -1,48 +1,62 @@
 #include "room/count.hpp"
 
-#include "bins/whitening.hpp"
+#include "bins/noise_floor.hpp"
 #include "room/distinctness.hpp"
-#include "room/start.hpp"
-#include "spectral/bin_algebra.hpp"
-#include "spectral/stft.hpp"
-#include "unmix/resample.hpp"
+#include "room/judge_weights.hpp"
+#include "room/quick_separation.hpp"
 
 namespace unmix {
 namespace {
 
-constexpr int telling_rate = 8000;
+// The log odds that each step needs. They weigh its two mistakes against each other.
+constexpr double odds_for_another = -1;   // To miss a talker is worse than a file of noise.
+constexpr double odds_for_a_trial = -1.5;  // It costs only time.
+constexpr double odds_for_a_mask = 1;      // It takes about 10 dB from sources that did not need it.
 
-Audio narrowed(AudioView audio) { return audio.rate() > telling_rate ? resample(audio, telling_rate) : Audio(audio); }
+Features features_at_first(AudioView outputs, AudioView microphones) {
+  return features_of(outputs, microphones, microphones.channel(0));
+}
 
 }  // namespace
 
-// A logistic regression: see docs/methods.md.
 double odds_of_all_sources(AudioView signals) {
   const Distinctness found = distinctness(signals);
-  const auto least = [](const Eigen::ArrayXd& values) { return std::log(values.minCoeff() + 0.01); };
-  return 10.3 + 2.6 * least(found.low_dominance) + 0.7 * least(found.dominance) + 2.9 * least(found.coherence);
+  Features features;
+  for (int k = 0; k < signals.channels(); ++k) {
+    features.outputs.push_back({.dominance = log_of_share(found.dominance[k]),
+                                .low_dominance = log_of_share(found.low_dominance[k]),
+                                .coherence = log_of_share(found.coherence[k])});
+  }
+  return judges::distinct.odds(features);
 }
 
 double odds_of_count(AudioView audio, int count, std::uint64_t seed) {
-  const Audio narrow = narrowed(audio);
-  const Stft stft = start_frames(narrow);
-  const Spectra spectra = stft.analyse(narrow);
-  Random random(seed);
-  const BinSeparation found = staged_start(spectra, count, random);
-  Audio images = Audio::uninitialised(count, narrow.frames(), narrow.rate());
-  stft.synthesise(product(as_heard(found.demixing, found.mixing, std::vector<int>(count, 0)), spectra), images);
-  return odds_of_all_sources(images);
+  const Audio narrow = narrow_band(audio);
+  return judges::count.odds(features_at_first(quick_demixing(narrow, count, seed), narrow));
 }
 
 int count_sources(AudioView audio, std::uint64_t seed) {
-  const Audio narrow = narrowed(audio);
+  const Audio narrow = narrow_band(audio);
   // Well isolated tracks are sources as they stand, and the first microphone hears too little of the others to judge.
   if (audio.channels() > 1 && odds_of_all_sources(narrow) > 0) return audio.channels();
-  for (int count = 2; count <= audio.channels(); ++count) {
-    // Among three or more, the weakest seldom has a band to itself, and to miss a talker is the worse mistake.
-    if (odds_of_count(narrow, count, seed) < (count == 2 ? 0 : -3)) return count - 1;
+  int count = 1;
+  while (count < audio.channels() && odds_of_count(narrow, count + 1, seed) > odds_for_another) ++count;
+  return count;
+}
+
+CrowdCount count_crowd(AudioView audio, Features separated, std::uint64_t seed) {
+  CrowdCount count{audio.channels(), {}};
+  if (judges::missing.odds(separated) < odds_for_a_trial) return count;
+  const Audio narrow = with_noise_floor(narrow_band(audio));
+  for (; count.sources < most_in_crowd; ++count.sources) {
+    Features masked = features_at_first(quick_masking(narrow, count.sources + 1, seed), narrow);
+    const double odds = count.sources == audio.channels()
+                            ? judges::crowd.odds(masked) + judges::crowd_before.odds(separated)
+                            : judges::larger_crowd.odds(masked) + judges::larger_crowd_before.odds(separated);
+    if (!(odds > odds_for_a_mask)) return {count.sources, odds};
+    separated = std::move(masked);
   }
-  return audio.channels();
+  return count;
 }
 
 }  // namespace unmix

@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "unmix/audio.hpp"
+#include "room/bands.hpp"
 
 namespace unmix {
 
@@ -20,6 +20,16 @@ struct Distinctness {
 
 /// `signals` are two or more, as one microphone heard them.
 Distinctness distinctness(AudioView signals);
+
+/// One signal against the others, band by band.
+struct Contest {
+  Contest(const Eigen::ArrayXXf& own, const Eigen::ArrayXXf& others);
+
+  Eigen::ArrayXf backgrounds;  ///< Of the signal itself.
+  Eigen::ArrayXf dominance;
+  Eigen::ArrayXXf lead;  ///< Frames by bands: the log of its power over the others' and their echo, standardised.
+  float coherence;
+};
 
 /// Whether the spectrum of one channel varies over time just as that of a steady Gaussian noise does.
 bool is_steady_noise(AudioView signal);

@@ -1,34 +1,93 @@
-"""How often the count of sources and the verdict are right, on scenes with ground truth (see quality.py)."""
+"""How often the count of sources and the verdict are right with no options, on scenes with ground truth (scenes.py).
 
-import warnings
-from collections import Counter
+A result is good if no source is missing and each gains 3 dB. A verdict is honest unless it calls another "separated".
+"""
+
+import json
+import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import harness
 import numpy as np
-from quality import gain_db
-from scenes import scenes_in
+import soundfile
+from scenes import Scene, scenes_in
+from scipy.fft import irfft, next_fast_len, rfft
+from scipy.linalg import solve_toeplitz
+from scipy.optimize import linear_sum_assignment
 
-GAINS = ["Under 3 dB", "3 to 10 dB", "Over 10 dB"]
 VERDICTS = ["separated", "doubtful", "failed"]
+FORGIVEN_SECONDS = 0.032  # BSS Eval's 512 taps at 16 kHz.
 
-parser = harness.parser(__doc__)
-parser.add_argument("scenes", type=Path)
-arguments = parser.parse_args()
-unmix = harness.import_unmix(arguments.build)
-warnings.simplefilter("ignore")
 
-counts, verdicts = Counter(), Counter()
-for scene in scenes_in(arguments.scenes):
-    told = unmix.separate(scene.mix.T, scene.rate, sources=len(scene.truth))
-    verdicts[GAINS[np.digitize(gain_db(scene, told.sources.T.astype(float)), [3, 10])], told.summary["verdict"]] += 1
-    if len(scene.truth) <= len(scene.mix):
-        counts[scene.kind, np.sign(unmix.separate(scene.mix.T, scene.rate).sources.shape[1] - len(scene.truth))] += 1
+def sdr(truth: np.ndarray, sounds: np.ndarray, rate: int) -> np.ndarray:
+    """BSS Eval's, of each sound against one source."""
+    taps = int(FORGIVEN_SECONDS * rate)
+    size = next_fast_len(len(truth) + taps, real=True)
+    spectra = rfft(np.vstack([truth, sounds]), size)
+    own, *crossed = irfft(spectra * spectra[0].conj(), size)[:, :taps]
+    own[0] *= 1 + 1e-10
+    explained = [cross @ solve_toeplitz(own, cross) for cross in crossed] / ((sounds**2).sum(axis=1) + 1e-30)
+    return -10 * np.log10(1 / explained.clip(1e-10, 1 - 1e-10) - 1)
 
-table = harness.Table("Scenes", "Too few", "Right", "Too many")
-for kind in dict.fromkeys(kind for kind, _ in counts):
-    table.row(kind, *(counts[kind, sign] for sign in (-1, 0, 1)))
-print()
-table = harness.Table("True gain", *VERDICTS)
-for gain in reversed(GAINS):
-    table.row(gain, *(verdicts[gain, verdict] for verdict in VERDICTS))
+
+def paired_sdr(scene: Scene, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each source that gets an output: which one, and its SDR in the microphone and in that output."""
+    microphones = scene.mix[np.arange(len(scene.truth)) * (scene.kind == "bleed")]
+    table = np.array(
+        [sdr(truth, np.vstack([heard, outputs]), scene.rate) for truth, heard in zip(scene.truth, microphones, strict=True)]
+    )
+    sources, chosen = linear_sum_assignment(table[:, 1:], maximize=True)
+    return chosen, table[sources, 0], table[sources, chosen + 1]
+
+
+@dataclass
+class Finding:
+    kind: str
+    surplus: int  # Outputs less sources.
+    gains: np.ndarray  # Of each source. One that is missing gains 0.
+    verdict: str
+
+    @property
+    def grade(self) -> str:
+        return "A source missing" if self.surplus < 0 else GRADES[np.digitize(self.gains.min(), [8, 3])]
+
+    @property
+    def honest(self) -> bool:
+        return self.verdict != "separated" or self.gains.min() >= 3
+
+
+GRADES = ["Over 8 dB", "3 to 8 dB", "Under 3 dB", "A source missing"]
+
+
+def finding_for(scene: Scene, command: Path) -> Finding:
+    with tempfile.TemporaryDirectory() as out:
+        said = json.loads(harness.run([command, "separate", scene.folder / "mix.wav", "-o", out, "--json"]))
+        outputs = np.array([soundfile.read(source["file"])[0] for source in said["sources"]])
+    _, before, after = paired_sdr(scene, outputs)
+    gains = np.pad(after - before, (0, len(scene.truth) - len(after)))
+    # A close microphone at which nobody speaks keeps its track, which is no source.
+    count = sum(bool(source["active"]) or said["mixing"] != "close" for source in said["sources"])
+    return Finding(scene.kind, count - len(scene.truth), gains, said["verdict"])
+
+
+def print_findings(findings: list[Finding]) -> None:
+    groups = {kind: [f for f in findings if f.kind == kind] for kind in dict.fromkeys(f.kind for f in findings)}
+    table = harness.Table("Scenes", "Too few", "Right", "Too many", "Gain, dB", "Honest")
+    for kind, group in (groups | {"all": findings}).items():
+        counts = (sum(np.sign(f.surplus) == sign for f in group) for sign in (-1, 0, 1))
+        table.row(kind, *counts, f"{np.mean([f.gains.mean() for f in group]):.1f}", sum(f.honest for f in group))
+    print()
+    # One source alone is never "separated".
+    several = [f for f in findings if len(f.gains) > 1]
+    table = harness.Table("The least gain".rjust(16), *VERDICTS)
+    for grade in GRADES:
+        table.row(grade, *(sum((f.grade, f.verdict) == (grade, verdict) for f in several) for verdict in VERDICTS))
+
+
+if __name__ == "__main__":
+    parser = harness.parser(__doc__)
+    parser.add_argument("scenes", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    scenes = (scene for root in arguments.scenes for scene in scenes_in(root))
+    print_findings([finding_for(scene, arguments.build / "unmix") for scene in scenes])
