@@ -14,10 +14,10 @@ namespace unmix {
 namespace {
 
 // Log odds. To call a bad result separated is the worst mistake, and to call a useful one failed is the next.
-constexpr double odds_to_pass = 1.25;  // That an output gains, for each of them.
-constexpr double odds_to_fail = 0;     // The same, for the best.
-constexpr double odds_to_suspect_more = -0.5;
-constexpr double odds_against_the_user = 1;
+constexpr double odds_to_pass = 1;             // That an output gains, for each of them.
+constexpr double odds_to_fail = -0.5;          // The same, for the best.
+constexpr double odds_to_suspect_more = -0.5;  // By a trial with a mask.
+constexpr double odds_to_overrule = 1;         // The number that the user gave, or a trial with a mask.
 
 // One output of each source, at the first microphone if there is a choice. A track on which nobody speaks is none.
 std::vector<int> outputs_to_judge(const Solution& solution) {
@@ -60,8 +60,9 @@ std::string name_of(int source, const Solution& solution, const Excerpt& excerpt
 }
 
 bool lacks_a_source(const Solution& solution, const Features& features, const Options& options) {
-  if (solution.odds_of_more) return *solution.odds_of_more > odds_to_suspect_more;
-  return judges::missing.odds(features) > (options.sources > 0 ? odds_against_the_user : 0);
+  if (solution.odds_of_more && *solution.odds_of_more > odds_to_suspect_more) return true;
+  const Judge& judge = features.run.one_matrix > 0 ? judges::missing_from_matrix : judges::missing;
+  return judge.odds(features) > (options.sources > 0 || solution.odds_of_more ? odds_to_overrule : 0);
 }
 
 std::string advice_on_missing(const Solution& solution, const Excerpt& excerpt, const Options& options) {

@@ -1,7 +1,6 @@
 #include "room/bands.hpp"
 
 #include "core/parallel.hpp"
-#include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
 
 namespace unmix {
@@ -28,6 +27,26 @@ Spectra low_spectra(AudioView audio) {
     }
   });
   return spectra;
+}
+
+Tile total_of(const Field& powers, Index tile) {
+  Tile total = Tile::Constant(tile_bins, powers.columns(), 1e-30F);
+  for (int row = 0; row < powers.rows(); ++row) total += tile_of(powers, row, tile);
+  return total;
+}
+
+Field powers_of(const Spectra& spectra) {
+  return output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
+}
+
+Tile bin_onsets(const Tile& powers) {
+  Tile shares(tile_bins, powers.cols());
+  Cell echo = powers.col(0);
+  for (Index t = 0; t < powers.cols(); ++t) {
+    shares.col(t) = (1 - (2 * echo + 0.05F) / powers.col(t)).max(0);
+    echo = (echo + powers.col(t)) / 2;
+  }
+  return shares;
 }
 
 ArrayXXf band_powers(const Spectra& spectra, int row, int rate) {

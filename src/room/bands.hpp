@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "spectral/grid.hpp"
+#include "spectral/bin_algebra.hpp"
 #include "unmix/audio.hpp"
 
 /// The view of a sound from which the count and the verdict take their features.
@@ -16,6 +16,14 @@ inline constexpr Index low_bands = 20;
 
 /// 64 ms frames, 32 ms apart, up to 4 kHz. Silence fills in what a very short or narrow sound lacks.
 Spectra low_spectra(AudioView audio);
+
+Field powers_of(const Spectra& spectra);
+
+/// The sum of the rows, which is never quite zero.
+Tile total_of(const Field& powers, Index tile);
+
+/// For each point, the share of its power that is no echo of earlier ones. The mean of `powers` is about 1.
+Tile bin_onsets(const Tile& powers);
 
 /// Frames by bands of about 60 Hz, from about 90 Hz to 4 kHz, or as far as a rate of `rate` goes.
 Eigen::ArrayXXf band_powers(const Spectra& spectra, int row, int rate);

@@ -9,7 +9,7 @@ namespace unmix {
 namespace {
 
 // The log odds that each step needs. They weigh its two mistakes against each other.
-constexpr double odds_for_another = -1;   // To miss a talker is worse than a file of noise.
+constexpr double odds_for_another = -1;    // To miss a talker is worse than a file of noise.
 constexpr double odds_for_a_trial = -1.5;  // It costs only time.
 constexpr double odds_for_a_mask = 1;      // It takes about 10 dB from sources that did not need it.
 
@@ -46,7 +46,10 @@ int count_sources(AudioView audio, std::uint64_t seed) {
 
 CrowdCount count_crowd(AudioView audio, Features separated, std::uint64_t seed) {
   CrowdCount count{audio.channels(), {}};
-  if (judges::missing.odds(separated) < odds_for_a_trial) return count;
+  // One matrix separates so cleanly that a further source shows plainly, and a needless mask would cost 40 dB.
+  const bool suspect = separated.run.one_matrix > 0 ? judges::missing_from_matrix.odds(separated) > 0
+                                                    : judges::suspect.odds(separated) > odds_for_a_trial;
+  if (!suspect) return count;
   const Audio narrow = with_noise_floor(narrow_band(audio));
   for (; count.sources < most_in_crowd; ++count.sources) {
     Features masked = features_at_first(quick_masking(narrow, count.sources + 1, seed), narrow);

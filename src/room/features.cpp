@@ -89,6 +89,24 @@ double novelty(const ArrayXXf& own, const ArrayXXf& others) {
   return log_of_share(agreement(surprise));
 }
 
+// Two voices seldom begin in the same bin at once, but one voice in two outputs always does.
+std::vector<double> crosstalk(const Spectra& spectra) {
+  const Field powers = powers_of(spectra);
+  std::vector<double> own(powers.rows(), 1e-9);
+  std::vector<double> shared(powers.rows());
+  for (Index tile = 0; tile < powers.tiles() * 3 / 4; ++tile) {
+    const Tile all = total_of(powers, tile);
+    const Tile onset = bin_onsets(all.colwise() / Cell(all.rowwise().mean()));
+    for (int k = 0; k < powers.rows(); ++k) {
+      const Tile share = tile_of(powers, k, tile) / all;
+      own[k] += (onset * share).sum();
+      shared[k] += (onset * share * (1 - share)).sum();
+    }
+  }
+  for (int k = 0; k < powers.rows(); ++k) shared[k] = log_of_share(shared[k] / own[k]);
+  return shared;
+}
+
 OutputFeatures features_in_bands(const Bands& bands, const ArrayXXf& onset, int output) {
   const ArrayXXf& own = bands.own[output];
   const ArrayXXf others = bands.others(output);
@@ -131,14 +149,18 @@ Features features_of(AudioView outputs, AudioView microphones, AudioView referen
   const Bands bands(spectra, outputs.rate());
   const ArrayXXf onset = onsets(bands.all);
   const std::vector<Direction> directions = directions_of(spectra, microphones);
+  const std::vector<double> crosstalks = crosstalk(spectra);
   Features features{std::vector<OutputFeatures>(outputs.channels()), {}};
   parallel_for(outputs.channels(), [&](Index index) {
     const auto k = static_cast<int>(index);
     OutputFeatures& output = features.outputs[k];
     output = features_in_bands(bands, onset, k);
     output.voicing = voicing(spectra, k);
+    output.crosstalk = crosstalks[k];
     output.focus = directions[k].focus;
     output.directness = directions[k].directness;
+    output.placement = directions[k].placement;
+    output.misplacement = directions[k].misplacement;
   });
   // No further than the scenes of the fit go.
   features.run.outputs = std::log(std::min(outputs.channels(), 8));

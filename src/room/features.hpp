@@ -25,8 +25,11 @@ struct OutputFeatures {
   double onset_coherence = 0;     ///< How much its level changes at the same moments in all bands.
   double onset_lead = 0;          ///< Its lead over the others at its onsets, which hold neither echo nor noise.
   double onset_dominance = 0;     ///< Its share of the low onsets that one output has alone.
-  double focus = 0;               ///< How nearly its onsets come from one direction in each bin,
-  double directness = 0;          ///< and how well one delay fits that direction in all bins.
+  double crosstalk = 0;           ///< The others' share of the single bins in which its onsets are.
+  double focus = 0;               ///< This and the rest are its `Direction`.
+  double directness = 0;
+  double placement = 0;
+  double misplacement = 0;
 };
 
 /// Of all outputs together. Those that are true or false are 1 or 0.
@@ -68,8 +71,11 @@ inline constexpr auto output_features = std::to_array<NamedFeature<OutputFeature
     {"onset_coherence", &OutputFeatures::onset_coherence},
     {"onset_lead", &OutputFeatures::onset_lead},
     {"onset_dominance", &OutputFeatures::onset_dominance},
+    {"crosstalk", &OutputFeatures::crosstalk},
     {"focus", &OutputFeatures::focus},
     {"directness", &OutputFeatures::directness},
+    {"placement", &OutputFeatures::placement},
+    {"misplacement", &OutputFeatures::misplacement},
 });
 
 inline constexpr auto run_features = std::to_array<NamedFeature<RunFeatures>>({

@@ -6,27 +6,172 @@
 namespace unmix::judges {
 
 /// Is every output of a quick demixing a source of its own?
-inline constexpr Judge count{.bias = -0.291, .least = {.low_dominance = 0.669, .coherence = -1.03, .weighted_dominance = 2.761, .depth = 0.502, .onset_lead = 0.245, .onset_dominance = 0.357, .directness = 1.33}, .mean = {.low_dominance = 1.447, .weighted_dominance = -5.07, .presence = 8.04, .novelty = 1.718, .onset_coherence = 1.09, .onset_lead = 0.763}, .most = {.dominance = 1.198, .weighted_dominance = -2.35, .bass_agreement = -2.964, .depth = -0.617, .voicing = -15.261, .onset_coherence = -0.869, .onset_lead = 0.512, .focus = 5.373, .directness = -4.885}, .run = {.outputs = 1.967, .seconds = 0.931},};
+inline constexpr Judge count{
+    .bias = -2.754,
+    .least = {.low_dominance = 0.589,
+              .coherence = -0.726,
+              .weighted_dominance = 3.296,
+              .depth = 0.417,
+              .voicing = 8.289,
+              .onset_dominance = 0.484,
+              .placement = 3.048},
+    .mean = {.dominance = 1.603,
+             .weighted_dominance = -4.393,
+             .presence = 8.534,
+             .novelty = 1.843,
+             .onset_lead = 0.657,
+             .misplacement = 5.423},
+    .most = {.weighted_dominance = -2.355,
+             .bass_agreement = -3.799,
+             .depth = -0.545,
+             .voicing = -17.826,
+             .onset_lead = 0.621,
+             .focus = 5.281,
+             .directness = -4.526},
+    .run = {.outputs = 3.202, .seconds = 0.587, .residual_dominance = 14.533},
+};
 
 /// The same for any signals, by their `Distinctness` alone.
-inline constexpr Judge distinct{.bias = 6.222, .least = {.dominance = 1.197, .low_dominance = 1.062, .coherence = 1.208},};
+inline constexpr Judge distinct{
+    .bias = 6.258,
+    .least = {.dominance = 1.658, .low_dominance = 0.4, .coherence = 1.32},
+};
 
 /// Are there more sources than final outputs?
-inline constexpr Judge missing{.bias = 4.641, .least = {.dominance = 0.511, .depth = 0.286, .presence = 5.068, .voicing = 13.314, .onset_dominance = 0.549, .directness = -1.393}, .mean = {.dominance = 1.8, .weighted_dominance = -8.192, .bass_agreement = -3.208, .voicing = -20.359, .onset_lead = -0.407, .onset_dominance = -1.377}, .most = {.dominance = 1.908, .low_dominance = 1.591, .depth = -0.207, .onset_coherence = -1.123, .onset_dominance = -1.127, .focus = 2.726}, .run = {.residual_dominance = 12.652, .masked = -0.827, .textbook = -0.915, .one_matrix = 1.638},};
+inline constexpr Judge missing{
+    .bias = 9.098,
+    .least = {.dominance = 0.498,
+              .presence = 5.758,
+              .voicing = 13.176,
+              .novelty = 0.423,
+              .onset_dominance = 0.58,
+              .crosstalk = 0.76,
+              .directness = -1.01,
+              .placement = -1.495,
+              .misplacement = -4.383},
+    .mean = {.dominance = 2.002,
+             .weighted_dominance = -8.662,
+             .bass_agreement = -2.89,
+             .voicing = -18.412,
+             .onset_coherence = -0.758,
+             .onset_dominance = -0.929,
+             .crosstalk = 0.887},
+    .most = {.dominance = 1.978, .low_dominance = 1.344, .onset_dominance = -0.81, .focus = 2.226},
+    .run = {.outputs = -1.087, .residual_dominance = 10.107, .masked = -1.11, .textbook = -0.761},
+};
+
+/// The same for a mix by gains that one matrix has separated.
+inline constexpr Judge missing_from_matrix{
+    .bias = 5.155,
+    .least = {.dominance = 0.787, .coherence = 1.014, .bass_agreement = 1.623, .novelty = 1.372, .focus = -3.46},
+    .mean = {.weighted_dominance = -4.252, .novelty = -1.676, .onset_lead = -0.37, .onset_dominance = -0.859},
+    .most = {.voicing = -17.352,
+             .novelty = -2.527,
+             .onset_coherence = -2.275,
+             .onset_lead = -0.425,
+             .focus = 4.545,
+             .placement = -0.721},
+    .run = {.outputs = -1.509, .seconds = 0.886, .spare_microphones = 2.207, .residual_dominance = 11.446},
+};
+
+/// The same for the default in a room, with an output for each of a few microphones.
+inline constexpr Judge suspect{
+    .bias = -16.771,
+    .least = {.dominance = 1.07,
+              .depth = 0.729,
+              .presence = 7.357,
+              .novelty = 0.638,
+              .crosstalk = 1.065,
+              .misplacement = -5.248},
+    .mean = {.dominance = 2.205,
+             .weighted_dominance = -7.057,
+             .presence = 12.801,
+             .onset_coherence = -1.434,
+             .crosstalk = 1.582,
+             .placement = -2.546},
+    .most = {.dominance = 3.273,
+             .low_dominance = 1.931,
+             .weighted_dominance = -3.454,
+             .bass_agreement = -3.1,
+             .presence = 15.961,
+             .voicing = -5.6,
+             .onset_dominance = -1.507,
+             .crosstalk = 1.626,
+             .focus = 3.157},
+};
 
 /// Does this final output gain 3 dB?
-inline constexpr Judge gain{.bias = -12.842, .own = {.low_dominance = 0.654, .weighted_dominance = -1.27, .bass_agreement = 0.794, .depth = 0.369, .presence = 3.372, .voicing = 5.899, .novelty = 0.951, .focus = 4.336}, .mean = {.dominance = -1.953, .low_dominance = -0.883, .coherence = -0.78, .weighted_dominance = 6.73, .depth = -0.762, .presence = 3.386, .voicing = -11.737, .onset_coherence = 1.095, .onset_lead = 0.653, .onset_dominance = 1.519, .focus = -3.376, .directness = 3.242}, .run = {.outputs = 2.184, .seconds = 0.474, .residual_dominance = -1.417, .masked = -0.56, .textbook = -0.435, .one_matrix = 1.154},};
+inline constexpr Judge gain{
+    .bias = -13.183,
+    .own = {.dominance = -0.436,
+            .low_dominance = 0.805,
+            .weighted_dominance = -2.17,
+            .bass_agreement = 0.913,
+            .depth = 0.252,
+            .presence = 2.453,
+            .voicing = 6.202,
+            .novelty = 0.693,
+            .onset_coherence = 0.683,
+            .onset_lead = 0.355,
+            .crosstalk = 0.72,
+            .focus = 4.112,
+            .placement = 1.854},
+    .mean = {.dominance = -0.736,
+             .low_dominance = -1.432,
+             .coherence = -0.59,
+             .weighted_dominance = 6.905,
+             .depth = -0.588,
+             .presence = 4.299,
+             .voicing = -8.641,
+             .onset_lead = 0.423,
+             .onset_dominance = 1.098,
+             .focus = -3.044,
+             .directness = 1.538,
+             .misplacement = -5.029},
+    .run = {.outputs = 3.356, .seconds = 0.314, .masked = -0.204, .one_matrix = 1.638},
+};
 
 /// Is every output of a quick masking a source, when there is one more than microphones?
-inline constexpr Judge crowd{.bias = -18.977, .least = {.low_dominance = 0.696, .presence = 9.806, .voicing = 25.481, .onset_lead = 0.234, .onset_dominance = 0.452, .directness = 2.964}, .mean = {.dominance = 1.705, .bass_agreement = -3.397, .presence = 15.907, .onset_dominance = 2.087, .focus = 10.535}, .most = {.weighted_dominance = -3.606, .bass_agreement = -3.387, .depth = 0.524, .novelty = 3.293, .focus = 5.648},};
+inline constexpr Judge crowd{
+    .bias = -13.267,
+    .least =
+        {.low_dominance = 0.795, .presence = 9.403, .voicing = 27.423, .onset_dominance = 0.621, .placement = 1.886},
+    .mean = {.dominance = 2.076, .bass_agreement = -3.83, .presence = 13.211, .crosstalk = -1.698, .focus = 9.897},
+    .most = {.weighted_dominance = -5.23, .bass_agreement = -3.174, .depth = 0.537, .novelty = 2.411, .focus = 4.922},
+};
 
 /// What the final outputs without a mask add to that.
-inline constexpr Judge crowd_before{.least = {.depth = -0.469}, .mean = {.weighted_dominance = -3.42, .voicing = -15.099}, .most = {.voicing = -14.727, .directness = -5.091},};
+inline constexpr Judge crowd_before{
+    .least = {.novelty = 1.316, .focus = -3.416},
+    .mean = {.weighted_dominance = -5.54, .voicing = -16.425},
+    .most = {.dominance = 1.566,
+             .voicing = -13.415,
+             .onset_coherence = -1.286,
+             .onset_lead = -0.43,
+             .crosstalk = 0.957,
+             .directness = -2.72},
+};
 
 /// The same as `crowd`, for two more or three.
-inline constexpr Judge larger_crowd{.bias = 13.589, .least = {.low_dominance = 1.094, .onset_dominance = 0.732, .directness = 1.935}, .mean = {.dominance = 2.158, .low_dominance = 2.122}, .most = {.dominance = 2.034, .onset_dominance = -1.577},};
+inline constexpr Judge larger_crowd{
+    .bias = 30.56,
+    .least = {.low_dominance = 1.199,
+              .coherence = 1.255,
+              .presence = 7.328,
+              .onset_dominance = 0.584,
+              .focus = 5.287,
+              .directness = 2.266,
+              .placement = 4.115},
+    .mean = {.dominance = 2.062, .low_dominance = 2.581, .misplacement = 7.438},
+    .most = {.dominance = 2.491, .coherence = -2.36, .onset_dominance = -1.292, .placement = -2.674},
+};
 
 /// What the masking with one output fewer adds to that.
-inline constexpr Judge larger_crowd_before{.least = {.bass_agreement = 3.195, .presence = 6.338}, .mean = {.weighted_dominance = -8.019, .focus = -9.975}, .most = {.coherence = -2.398, .voicing = -18.253},};
+inline constexpr Judge larger_crowd_before{
+    .least = {.bass_agreement = 2.132, .novelty = 2.056},
+    .mean =
+        {.weighted_dominance = -6.9, .voicing = -13.055, .novelty = -3.798, .focus = -7.414, .misplacement = -5.887},
+    .most = {.presence = -17.393, .voicing = -12.255, .focus = -4.753},
+};
 
 }  // namespace unmix::judges

@@ -11,7 +11,7 @@ from scipy.signal import butter, lfilter, resample_poly, sosfilt
 
 
 def files_in(folders: list[Path]) -> list[Path]:
-    return sorted(path for folder in folders for path in folder.iterdir() if path.suffix in (".flac", ".ogg", ".wav"))
+    return [path for folder in folders for path in sorted(folder.iterdir()) if path.suffix in (".flac", ".ogg", ".wav")]
 
 
 def normalised(sound: np.ndarray) -> np.ndarray:

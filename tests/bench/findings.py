@@ -35,7 +35,10 @@ def paired_sdr(scene: Scene, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """For each source that gets an output: which one, and its SDR in the microphone and in that output."""
     microphones = scene.mix[np.arange(len(scene.truth)) * (scene.kind == "bleed")]
     table = np.array(
-        [sdr(truth, np.vstack([heard, outputs]), scene.rate) for truth, heard in zip(scene.truth, microphones, strict=True)]
+        [
+            sdr(truth, np.vstack([heard, outputs]), scene.rate)
+            for truth, heard in zip(scene.truth, microphones, strict=True)
+        ]
     )
     sources, chosen = linear_sum_assignment(table[:, 1:], maximize=True)
     return chosen, table[sources, 0], table[sources, chosen + 1]

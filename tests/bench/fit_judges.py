@@ -57,7 +57,7 @@ class Run:
 def plan_for(scene: Scene) -> Iterator[tuple[str, int]]:
     """The separations that the count would try, and some for the verdict: right, wrong and by other methods."""
     microphones, sources = len(scene.mix), len(scene.truth)
-    random = np.random.default_rng(zlib.crc32(scene.folder.name.encode()))
+    random = random_for(scene, "")
     if scene.kind != "panned":
         yield from (("demixing", count) for count in range(2, min(microphones, sources + 1) + 1))
     if scene.kind != "bleed" and microphones <= min(sources, MOST_MICROPHONES_FOR_CROWD):
@@ -73,6 +73,22 @@ def plan_for(scene: Scene) -> Iterator[tuple[str, int]]:
         yield "auto", sources + 1
     if sources > 1 and random.random() < (0.7 if scene.kind == "panned" else 0.2):
         yield "fastica" if scene.kind == "panned" else str(random.choice(TEXTBOOK)), min(microphones, sources)
+    if 1 < sources <= microphones and scene.kind not in ("panned", "bleed") and random.random() < 0.4:
+        yield "swapped", sources
+
+
+def swap_a_band(outputs: Path, swapped: Path, random: np.random.Generator) -> None:
+    """Between the first two, where they are loud. Real voices of like pitch suffer this; simulated ones seldom do."""
+    sounds, rate = soundfile.read(outputs)
+    spectra, hertz = np.fft.rfft(sounds, axis=0), np.fft.rfftfreq(len(sounds), 1 / rate)
+    power = (abs(spectra[:, :2]) ** 2).sum(axis=1)
+    band = abs(np.log((hertz + 1) / random.choice(hertz + 1, p=power / power.sum()))) < random.uniform(0.08, 0.35)
+    spectra[band, :2] = spectra[band, 1::-1]
+    soundfile.write(swapped, np.fft.irfft(spectra, len(sounds), axis=0), rate, "FLOAT")
+
+
+def random_for(scene: Scene, purpose: str) -> np.random.Generator:
+    return np.random.default_rng(zlib.crc32((scene.folder.name + purpose).encode()))
 
 
 def output_gains(scene: Scene, file: Path) -> np.ndarray:
@@ -91,8 +107,12 @@ def runs_of(scene: Scene, tool: Path) -> Iterator[Run]:
     mix, conditions = scene.folder / "mix.wav", json.loads((scene.folder / "truth.json").read_text())
     files = {(how, count): scene.folder / f"runs/{how}{count}.wav" for how, count in plan_for(scene)}
     for (how, count), file in files.items():
-        if not file.exists():
-            file.parent.mkdir(exist_ok=True)
+        if file.exists():
+            continue
+        file.parent.mkdir(exist_ok=True)
+        if how == "swapped":
+            swap_a_band(files["auto", count], file, random_for(scene, how))
+        else:
             harness.run([tool, "separate", mix, how, str(count), file])
     lines = harness.run([tool, "features", mix, *files.values()]).splitlines()
     for ((how, count), file), features in zip(files.items(), map(json.loads, lines), strict=True):
@@ -111,14 +131,25 @@ def examples_for(runs: list[Run]) -> dict[str, list[tuple[Row, float]]]:
     # Someone who changes seat sounds like two who take turns, so there no count is wrong.
     demixed = [r for r in runs if r.how == "demixing" and not (r.surplus > 0 and r.conditions["movement"] == "change")]
     final = [r for r in runs if r.how not in QUICK]
+    by_matrix = [r for r in final if r.features["run"]["one_matrix"]]
+    by_bins = [r for r in final if not r.features["run"]["one_matrix"] and r.how != "swapped"]
     examples = {
         "count": [(r.row("count"), r.surplus <= 0) for r in demixed],
         "distinct": [
-            ({key: value for key, value in r.row("distinct", "least").items() if key[2] in DISTINCTNESS}, r.surplus <= 0)
+            (
+                {key: value for key, value in r.row("distinct", "least").items() if key[2] in DISTINCTNESS},
+                r.surplus <= 0,
+            )
             for r in demixed
-            if r.conditions["movement"] == "still"
+            if (r.conditions["movement"], r.conditions["noise"]) == ("still", "none")
         ],
-        "missing": [(r.row("missing"), r.surplus < 0) for r in final],
+        "missing": [(r.row("missing"), r.surplus < 0) for r in by_bins],
+        "missing_from_matrix": [(r.row("missing_from_matrix"), r.surplus < 0) for r in by_matrix],
+        "suspect": [
+            (r.row("suspect"), r.surplus < 0)
+            for r in by_bins
+            if r.how == "auto" and r.outputs == r.conditions["microphones"] <= MOST_MICROPHONES_FOR_CROWD
+        ],
         "gain": [(r.row("gain", "own mean run", k), expit(gain - 3)) for r in final for k, gain in enumerate(r.gains)],
         "crowd": [],
         "larger_crowd": [],
@@ -181,6 +212,8 @@ QUESTIONS = {
     "count": "Is every output of a quick demixing a source of its own?",
     "distinct": "The same for any signals, by their `Distinctness` alone.",
     "missing": "Are there more sources than final outputs?",
+    "missing_from_matrix": "The same for a mix by gains that one matrix has separated.",
+    "suspect": "The same for the default in a room, with an output for each of a few microphones.",
     "gain": "Does this final output gain 3 dB?",
     "crowd": "Is every output of a quick masking a source, when there is one more than microphones?",
     "crowd_before": "What the final outputs without a mask add to that.",

@@ -212,6 +212,7 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rate", type=int, default=16000)
+    parser.add_argument("--kinds", nargs="+", choices=list(KINDS), default=list(KINDS))
     for name in ("voices", "music", "noises"):
         parser.add_argument(f"--{name}", type=Path, nargs="+", default=[], metavar="FOLDER")
     arguments = parser.parse_args()
@@ -222,6 +223,7 @@ if __name__ == "__main__":
     )
     for number in range(arguments.count):
         random = np.random.default_rng([arguments.seed, number])
-        conditions = draw_conditions(random)
+        while (conditions := draw_conditions(random)).kind not in arguments.kinds:
+            pass
         folder = arguments.out / f"{conditions.kind}_{arguments.seed}_{number}"
         write_scene(folder, *render(conditions, library, arguments.rate, random), arguments.rate, asdict(conditions))
