@@ -13,7 +13,6 @@ inline constexpr double doubt = 0.062;
 inline constexpr Traits talker{
     .bias = -7.41,
     .coherence = 6.1,
-    .faintness = 0.225,
     .pitch = 7.67,
     .modulation = 5.79,
     .length = 2.67,

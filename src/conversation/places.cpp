@@ -11,19 +11,16 @@ namespace {
 
 double odds_of_talker(const Traits& traits) {
   const Traits& weights = conversation_judges::talker;
-  return weights.bias + weights.coherence * traits.coherence + weights.faintness * traits.faintness +
-         weights.pitch * traits.pitch + weights.modulation * traits.modulation + weights.length * traits.length +
-         weights.nearest * traits.nearest;
+  return weights.bias + weights.coherence * traits.coherence + weights.pitch * traits.pitch +
+         weights.modulation * traits.modulation + weights.length * traits.length + weights.nearest * traits.nearest;
 }
 
-// With the coherence, level and modulation as they are, and not yet against the others'.
-Traits own_traits(const Array& array, const Cluster& cluster) {
-  const Audio audio = sampled_audio(array, cluster.runs(), 6);
+// With the coherence and modulation as they are, and not yet against the others'.
+Traits own_traits(const Cluster& cluster, AudioView audio) {
   const SpeechFrames frames = speech_frames(audio);
   Eigen::ArrayXXf levels = (frames.power.colwise() + (1e-3F * frames.power.rowwise().mean() + 1e-20F)).log() / 2;
   levels.colwise() -= levels.rowwise().mean().eval();
   return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
-          .faintness = -decibels(as_vector(audio[0]).squaredNorm() / static_cast<double>(audio.frames())),
           .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
           .modulation = std::log(levels.square().mean() + 1e-3) / 2,
           .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 64))};
@@ -44,23 +41,21 @@ std::vector<Cluster> candidates_among(const Array& array, std::vector<Cluster> c
 
 std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters) {
   std::vector<Traits> all(clusters.size());
-  parallel_for(std::ssize(clusters), [&](Index i) { all[i] = own_traits(array, clusters[i]); });
-  // The usual is set by those that hold most of the sound's amplitude.
-  double coherence = 0;
-  double faintness = 0;
-  double modulation = 0;
-  double total = 1e-30;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const double weight = static_cast<double>(clusters[i].blocks.size()) * std::pow(10, -all[i].faintness / 20);
-    coherence += weight * all[i].coherence;
-    faintness += weight * all[i].faintness;
-    modulation += weight * all[i].modulation;
-    total += weight;
+  // The usual is set by the clusters that hold most of the sound's amplitude.
+  Eigen::ArrayXd weights(clusters.size());
+  parallel_for(std::ssize(clusters), [&](Index i) {
+    const Audio audio = sampled_audio(array, clusters[i].runs(), 6);
+    all[i] = own_traits(clusters[i], audio);
+    weights[i] = static_cast<double>(clusters[i].blocks.size()) * as_vector(audio[0]).cwiseAbs().mean() + 1e-30;
+  });
+  Traits usual;
+  for (Index i = 0; i < weights.size(); ++i) {
+    usual.coherence += weights[i] / weights.sum() * all[i].coherence;
+    usual.modulation += weights[i] / weights.sum() * all[i].modulation;
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].coherence = std::min(0.0, all[i].coherence - coherence / total);
-    all[i].modulation = std::min(0.0, all[i].modulation - modulation / total);
-    all[i].faintness = std::clamp(all[i].faintness - faintness / total, 0.0, 20.0);
+    all[i].coherence = std::min(0.0, all[i].coherence - usual.coherence);
+    all[i].modulation = std::min(0.0, all[i].modulation - usual.modulation);
     for (const Cluster& other : clusters) {
       if (other.blocks.size() > clusters[i].blocks.size())
         all[i].nearest = std::max(all[i].nearest, likeness(other, clusters[i]));

@@ -9,7 +9,6 @@ namespace unmix {
 struct Traits {
   double bias = 1;
   double coherence = 0;   ///< Against that of the other clusters, as a logarithm.
-  double faintness = 0;   ///< How many dB it lies below the others.
   double pitch = 0;       ///< The root of the share of its frames that have one.
   double modulation = 0;  ///< How deep its syllables are against the others', as a logarithm.
   double length = 0;      ///< The logarithm of its number of blocks.

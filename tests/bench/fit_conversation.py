@@ -113,6 +113,8 @@ def true_gains(folder, command):
 def fit_gain(scenes, tool, command):
     errors, others, gains = [], [], []
     for folder, truth in scenes.items():
+        if truth["twist"] in ("machine", "dishes"):
+            continue
         talkers, stereo = printed_by(tool, "opposition", folder / "mix.wav"), truth["microphones"] == 2
         if len(talkers) == truth["sources"]:
             errors += [[t["overlap"] * stereo, t["overlap"] * (not stereo), t["noise"], t["own"]] for t in talkers]

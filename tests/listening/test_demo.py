@@ -73,6 +73,10 @@ def test_in_the_meeting_three_voices_take_turns_on_two_microphones():
         assert lane.mean() == pytest.approx(seconds * 22050 / truth.shape[1], abs=0.1)
     assert Path("unmix_demo/separated/report.html").exists()
 
+    assert len(lanes) == 3
+    assert "Verdict: separated" in done.stdout
+    assert all(max(np.mean(lane == found) for found in lanes.values()) > 0.88 for lane in true)
+
 
 def test_a_meeting_refuses_a_voice_that_says_too_little():
     short = write("short.wav", read(VOICES[0])[: 8 * 22050], 22050)

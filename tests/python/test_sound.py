@@ -60,6 +60,17 @@ def test_a_result_survives_pickling_and_saving(party, tmp_path):
         result.model.apply(mixture, 2 * rate)
 
 
+def test_the_timeline_names_a_microphone_that_drops_out(party):
+    _, mixture, rate = party
+    result = unmix.separate(mixture, rate)
+    assert result.timeline == [unmix.Segment(0, len(mixture), sources=[0, 1], places=[0, 0], untrusted=[])]
+    spoiled = mixture.copy()
+    spoiled[rate : 2 * rate, 1] = 0
+    before, during, after = result.model.timeline(spoiled)
+    assert (before.untrusted, during.untrusted, after.untrusted) == ([], [1], [])
+    assert (during.first, during.end) == pytest.approx((rate, 2 * rate), abs=rate / 5)
+
+
 def test_the_reference_chooses_the_microphone(party):
     _, mixture, rate = party
     sources = unmix.separate(mixture, rate, method="fastica", reference=np.int64(1)).sources
