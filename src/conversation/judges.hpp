@@ -11,20 +11,20 @@ inline constexpr double doubt = 0.062;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -7.41,
-    .coherence = 6.1,
-    .pitch = 7.67,
-    .modulation = 5.79,
-    .length = 2.67,
-    .nearest = -5.71,
+    .bias = -6.29,
+    .coherence = 3.18,
+    .pitch = 6.76,
+    .modulation = 5.31,
+    .length = 2.48,
+    .nearest = -6.2,
 };
 
 /// The shares of the overlapping talkers' energy, of the noise's and of the talker's own that are left as error.
-inline constexpr double overlap_left_in_stereo = 0.0709;
-inline constexpr double overlap_left_in_array = 0.00628;
-inline constexpr double noise_left = 0.431;
-inline constexpr double own_lost = 0.000571;
+inline constexpr double overlap_left_in_stereo = 0.063;
+inline constexpr double overlap_left_in_array = 0.00531;
+inline constexpr double noise_left = 0.422;
+inline constexpr double own_lost = 0.000536;
 /// One talker in twenty gains this much less than those shares promise.
-inline constexpr double shortfall_db = 9.2;
+inline constexpr double shortfall_db = 5.6;
 
 }  // namespace unmix::conversation_judges

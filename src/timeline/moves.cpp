@@ -43,9 +43,9 @@ Eigen::MatrixXf likeness_of(Eigen::MatrixXf signatures) {
 }
 
 // How much better the windows on either side of a cut are matched on their own side than on the other: the lesser.
-double change_at(const Eigen::MatrixXf& likeness, Index cut) {
-  const Index before = std::min(cut, horizon);
-  const Index after = std::min(likeness.cols() - cut, horizon);
+double change_at(const Eigen::MatrixXf& likeness, Index cut, Index reach) {
+  const Index before = std::min(cut, reach);
+  const Index after = std::min(likeness.cols() - cut, reach);
   const auto best = [&](Index first, Index count, Index among, Index how_many) {
     return likeness.block(among, first, how_many, count).colwise().maxCoeff().mean();
   };
@@ -55,7 +55,7 @@ double change_at(const Eigen::MatrixXf& likeness, Index cut) {
 
 }  // namespace
 
-std::vector<Index> find_moves(const Array& array) {
+std::vector<Index> find_moves(const Array& array, bool all_at_once) {
   if (array.audio->seconds() < 2 * shortest_stay_seconds) return {};
   const Index count = std::min(most_windows, static_cast<Index>(array.audio->seconds()));
   const double spacing = static_cast<double>(array.frames()) / static_cast<double>(count);
@@ -63,7 +63,11 @@ std::vector<Index> find_moves(const Array& array) {
 
   const Index stay = std::max(static_cast<Index>(shortest_stay_seconds), count / (most_moves + 1));
   Eigen::ArrayXd changes = Eigen::ArrayXd::Zero(count);
-  for (Index cut = stay; cut <= count - stay; ++cut) changes[cut] = change_at(likeness, cut);
+  for (Index cut = stay; cut <= count - stay; ++cut) {
+    changes[cut] = change_at(likeness, cut, horizon);
+    // Someone may soon go back. Among turns, so near a view would take every handover for a move.
+    if (all_at_once) changes[cut] = std::max(changes[cut], change_at(likeness, cut, stay) / 2);
+  }
   std::vector<Index> moves;
   for (Index cut = 0; changes.maxCoeff(&cut) > least_change;) {
     moves.push_back(array.audio->frames() * cut / count);

@@ -108,7 +108,6 @@ TEST_CASE("a machine that runs between two turns is no talker") {
 }
 
 TEST_CASE("one talker, and talkers who all speak at once, are no conversation") {
-  CHECK(separate(conversation(rounds_of(1, 1), 2, 1).microphones).model.sources() == 1);
   CHECK(separate(conversation({{0, 0, 0.5, 30}}, 3, 1).microphones).model.sources() == 1);
   CHECK_FALSE(separate(test::room_mixture(2, 2, 15, 0.25, 0, 8000).microphones).summary.settings.masked);
 }

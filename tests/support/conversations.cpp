@@ -13,8 +13,15 @@ namespace {
 Audio voice_of(int talker, int rate) {
   constexpr std::array names{"john", "ljspeech", "cori"};
   const Audio stored = read_audio(sample_path(names[talker % 3]));
+  // Pauses are cut to a tenth of a second, so that a turn is all speech.
+  std::vector<float> speech;
+  Index quiet = 0;
+  for (const float sample : stored[0]) {
+    quiet = std::abs(sample) > 0.03F ? 0 : quiet + 1;
+    if (quiet < stored.rate() / 10) speech.push_back(sample);
+  }
   const int played_at = stored.rate() + std::array{0, 3150, -3150, 6300}[talker / 3 % 4];
-  return resample({stored[0].data(), 1, stored.frames(), 0, played_at}, rate);
+  return resample({speech.data(), 1, std::ssize(speech), 0, played_at}, rate);
 }
 
 }  // namespace
