@@ -25,9 +25,8 @@ double odds_of_all_sources(AudioView signals) {
   const Distinctness found = distinctness(signals);
   Features features;
   for (int k = 0; k < signals.channels(); ++k) {
-    features.outputs.push_back({.dominance = log_of_share(found.dominance[k]),
-                                .low_dominance = log_of_share(found.low_dominance[k]),
-                                .coherence = log_of_share(found.coherence[k])});
+    features.outputs.push_back(
+        {.low_dominance = log_of_share(found.low_dominance[k]), .coherence = log_of_share(found.coherence[k])});
   }
   return judges::distinct.odds(features);
 }

@@ -22,10 +22,9 @@ Contest::Contest(const ArrayXXf& own, const ArrayXXf& others) : backgrounds(own.
 Distinctness distinctness(AudioView signals) {
   const int count = signals.channels();
   const Bands bands(low_spectra(signals), signals.rate());
-  Distinctness result{Eigen::ArrayXd(count), Eigen::ArrayXd(count), Eigen::ArrayXd(count)};
+  Distinctness result{Eigen::ArrayXd(count), Eigen::ArrayXd(count)};
   parallel_for(count, [&](Index k) {
     const Contest contest(bands.own[k], bands.others(static_cast<int>(k)));
-    result.dominance[k] = contest.dominance.mean();
     result.low_dominance[k] = contest.dominance.head(low_bands).mean();
     result.coherence[k] = contest.coherence;
   });

@@ -10,9 +10,7 @@ namespace unmix {
 /// has it in many bands at once; an echo of the others, a steady noise, or a mixture does not.
 struct Distinctness {
   /// The share of a signal's energy that comes while it is 8 dB over the others, their echo and its own background.
-  /// It is a mean over bands of equal width up to 4 kHz,
-  Eigen::ArrayXd dominance;
-  /// and up to a third of that, where voices are strongest.
+  /// It is a mean over the `low_bands`.
   Eigen::ArrayXd low_dominance;
   /// How much the signal's lead over the others moves alike in all bands, from 0 to 1.
   Eigen::ArrayXd coherence;

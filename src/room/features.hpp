@@ -11,7 +11,7 @@
 /// What the count and the verdict know of a separation. After any change, run tests/bench/fit_judges.py.
 namespace unmix {
 
-/// Of one output. The first three are the logarithms of its `Distinctness`.
+/// Of one output. The first three are the logarithms of its `Distinctness`, with `dominance` over all bands.
 struct OutputFeatures {
   double dominance = 0;
   double low_dominance = 0;

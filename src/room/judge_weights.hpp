@@ -31,10 +31,10 @@ inline constexpr Judge count{
     .run = {.outputs = 3.202, .seconds = 0.587, .residual_dominance = 14.533},
 };
 
-/// The same for any signals, by their `Distinctness` alone.
+/// The same for any signals, by two features that need no microphones.
 inline constexpr Judge distinct{
-    .bias = 6.258,
-    .least = {.dominance = 1.658, .low_dominance = 0.4, .coherence = 1.32},
+    .bias = 5.73,
+    .least = {.low_dominance = 2.083, .coherence = 1.165},
 };
 
 /// Are there more sources than final outputs?

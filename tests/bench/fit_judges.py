@@ -20,7 +20,7 @@ from scipy.special import expit
 
 QUICK = ("demixing", "masking")
 TEXTBOOK = ("auxiva", "ilrma", "fastmnmf")
-DISTINCTNESS = ("dominance", "low_dominance", "coherence")
+DISTINCTNESS = ("low_dominance", "coherence")  # With all of `dominance`, live mode would miss swapped low bands.
 MOST_IN_CROWD, MOST_MICROPHONES_FOR_CROWD = 5, 3  # As in src/room/count.hpp.
 RIDGE = 4.0  # On features of unit variance.
 LEAST_SIGNIFICANCE = 1.4  # A weight of fewer standard errors than this is left out.
@@ -141,7 +141,7 @@ def examples_for(runs: list[Run]) -> dict[str, list[tuple[Row, float]]]:
                 r.surplus <= 0,
             )
             for r in demixed
-            if (r.conditions["movement"], r.conditions["noise"]) == ("still", "none")
+            if r.conditions["movement"] == "still"
         ],
         "missing": [(r.row("missing"), r.surplus < 0) for r in by_bins],
         "missing_from_matrix": [(r.row("missing_from_matrix"), r.surplus < 0) for r in by_matrix],
@@ -210,7 +210,7 @@ def initialiser(value: dict | float) -> str:
 
 QUESTIONS = {
     "count": "Is every output of a quick demixing a source of its own?",
-    "distinct": "The same for any signals, by their `Distinctness` alone.",
+    "distinct": "The same for any signals, by two features that need no microphones.",
     "missing": "Are there more sources than final outputs?",
     "missing_from_matrix": "The same for a mix by gains that one matrix has separated.",
     "suspect": "The same for the default in a room, with an output for each of a few microphones.",
