@@ -55,16 +55,18 @@ struct Classes {
 ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
   const Index frames = seen.spectra.columns();
   const Spectra white = product(classes.whiten, seen.spectra);
-  // Faint points count for less, since a crowd in the background has onsets too.
+  // Faint points count for less, since a crowd in the background has onsets too. So do high ones, since a vowel has
+  // few.
   Field onsets = seen.onsets();
   for (Index tile = 0; tile < onsets.tiles(); ++tile) {
     const auto power = tile_of(seen.power, 0, tile);
-    tile_of(onsets, 0, tile) *= 1.5F * power / (power.colwise() + Cell(0.3F * power.rowwise().mean()));
+    const float tilt = std::sqrt(8 / static_cast<float>(tile + 2));
+    tile_of(onsets, 0, tile) *= 1.5F * tilt * power / (power.colwise() + Cell(0.3F * power.rowwise().mean()));
   }
   ArrayXXf shares = ArrayXXf::Ones(classes.count(), frames);
   Field likelihoods(classes.count(), white.bins(), frames);
   Field sums(classes.count(), tile_bins, frames);
-  for (Index tile = 1; tile < white.tiles(); ++tile) {
+  for (Index tile = 0; tile < white.tiles(); ++tile) {
     kernels::angular_posteriors(classes.precisions.tile(tile), white.tile(tile), shares.data(), likelihoods.tile(tile),
                                 sums.tile(0));
   }
@@ -76,10 +78,10 @@ ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
     priors.rowwise() /= priors.colwise().sum().eval();
     priors = priors * priors.sqrt() + 1e-3F;
     as_array(sums) = 0;
-    for (Index tile = 1; tile < white.tiles(); ++tile)
+    for (Index tile = 0; tile < white.tiles(); ++tile)
       kernels::add_posteriors(likelihoods.tile(tile), priors.data(), onsets.at(0, tile), sums.tile(0));
     for (int k = 0; k < classes.count(); ++k)
-      shares.row(k) = tile_of(sums, k, 0).colwise().sum() / static_cast<float>(white.bins() - tile_bins);
+      shares.row(k) = tile_of(sums, k, 0).colwise().sum() / static_cast<float>(white.bins());
   }
   return shares;
 }

@@ -42,6 +42,18 @@ Eigen::MatrixXf leakage_among(const ArrayXXf& heard, double& crosstalk) {
                                       [&](Index k, Index j) { return k == j ? 0 : median(ratios[j * places + k]); });
 }
 
+// Each place's usual share while it does not have the floor, which a crowd in the background raises.
+Eigen::ArrayXf idle_shares(const ArrayXXf& heard) {
+  const Eigen::ArrayXf floor = heard.colwise().maxCoeff().max(speech);
+  return Eigen::ArrayXf::NullaryExpr(heard.rows(), [&](Index k) {
+    std::vector<float> idle;
+    for (Index t = 0; t < heard.cols(); t += 2) {
+      if (heard(k, t) < floor[t]) idle.push_back(heard(k, t));
+    }
+    return median(std::move(idle));
+  });
+}
+
 // A turn goes on through short pauses while the evidence is over 1, and must somewhere be over `convincing`.
 Flags turns_where(const ArrayXXf& evidence, float convincing) {
   Flags flags = evidence > 1;
@@ -72,18 +84,19 @@ std::vector<FrameRange> runs_of(const Flags& flags, Index row) {
 }
 
 Turns find_turns(const ArrayXXf& shares, Index places, int microphones) {
-  constexpr float against_strongest = 0.04F;
+  // A missed word costs more than an idle output, so the bar is low unless the recording shows that much goes astray.
+  constexpr float against_strongest = 0.008F;
   constexpr float against_leakage = 3;
-  constexpr float convincing = 4;
-  // With more microphones, fewer points go astray.
-  const float audible = speech / 2 / static_cast<float>(std::min(microphones, 4));
+  constexpr float against_idle = 8;
+  constexpr float convincing = 6;
+  const float audible = 0.006F / static_cast<float>(std::min(microphones, 4));
   const ArrayXXf smooth = moving_mean(shares, 3);
   const ArrayXXf heard = smooth.topRows(places);
   const auto unknown = smooth.bottomRows<1>();
   Turns turns;
   ArrayXXf evidence = against_leakage * (leakage_among(heard, turns.crosstalk) * heard.matrix()).array();
   evidence.rowwise() += (against_strongest * smooth.colwise().maxCoeff()).max(audible).eval();
-  evidence = heard / evidence;
+  evidence = heard / (evidence.colwise() + against_idle * idle_shares(heard));
   const ArrayXXf most_of_it = (smooth.colwise().sum() / 2).max(speech);
   for (Index t = 0, likeliest = 0; t < shares.cols(); ++t) {
     heard.col(t).maxCoeff(&likeliest);

@@ -90,7 +90,10 @@ bool take_turns(const Array& array, const Heard& heard, std::uint64_t seed) {
   for (const Cluster& place : heard.places.voices)
     accounted_for +=
         static_cast<double>(place.blocks.size() * block_frames) / static_cast<double>((talking > 0).count() + 1);
-  if (accounted_for < least_accounted_for || 2 * (talking > 1).count() > (talking > 0).count()) return false;
+  // With a microphone for each, fixed filters do as well in much overlap, and need nobody to be heard alone.
+  const double most_overlap = diarization.active.rows() <= array.size() ? 0.45 : 0.65;
+  const double overlap = static_cast<double>((talking > 1).count()) / static_cast<double>((talking > 0).count() + 1);
+  if (accounted_for < least_accounted_for || overlap > most_overlap) return false;
   if (changes_of_turn(diarization.active) > diarization.active.rows() + 1) return true;
   std::vector<std::pair<Index, Index>> by_time;
   for (Index k = 0; k < diarization.active.rows(); ++k) by_time.emplace_back(diarization.active.row(k).count(), k);
