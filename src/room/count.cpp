@@ -9,11 +9,10 @@ namespace unmix {
 namespace {
 
 // The log odds that each step needs. They weigh its two mistakes against each other.
-constexpr double odds_for_tracks = 2.5;  // Two microphones can hear one talker so differently that they pass for two.
-constexpr double odds_for_a_second = -1.5;  // Without it nothing is separated.
-constexpr double odds_for_another = -1;     // To miss a talker is worse than a file of noise.
-constexpr double odds_for_a_trial = -1.5;   // It costs only time.
-constexpr double odds_for_a_mask = 1;       // It takes about 10 dB from sources that did not need it.
+constexpr double odds_for_tracks = 2.5;    // Two microphones can hear one talker so differently that they pass for two.
+constexpr double odds_for_another = -1;    // To miss a talker is worse than a file of noise.
+constexpr double odds_for_a_trial = -1.5;  // It costs only time.
+constexpr double odds_for_a_mask = 1;      // It takes about 10 dB from sources that did not need it.
 
 Features features_at_first(AudioView outputs, AudioView microphones) {
   return features_of(outputs, microphones, microphones.channel(0));
@@ -41,7 +40,7 @@ int count_sources(AudioView audio, std::uint64_t seed) {
   // Well isolated tracks are sources as they stand, and the first microphone hears too little of the others to judge.
   if (audio.channels() > 1 && odds_of_all_sources(narrow) > odds_for_tracks) return audio.channels();
   for (int count = 2; count <= audio.channels(); ++count) {
-    if (!(odds_of_count(narrow, count, seed) > (count == 2 ? odds_for_a_second : odds_for_another))) return count - 1;
+    if (!(odds_of_count(narrow, count, seed) > odds_for_another)) return count - 1;
   }
   return audio.channels();
 }

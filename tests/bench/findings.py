@@ -16,6 +16,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.linalg import solve_toeplitz
 from scipy.optimize import linear_sum_assignment
 
+GRADES = ["Over 8 dB", "3 to 8 dB", "Under 3 dB", "A source missing"]
 VERDICTS = ["separated", "doubtful", "failed"]
 FORGIVEN_SECONDS = 0.032  # BSS Eval's 512 taps at 16 kHz.
 
@@ -60,9 +61,6 @@ class Finding:
         return self.verdict != "separated" or self.gains.min() >= 3
 
 
-GRADES = ["Over 8 dB", "3 to 8 dB", "Under 3 dB", "A source missing"]
-
-
 def finding_for(scene: Scene, command: Path) -> Finding:
     with tempfile.TemporaryDirectory() as out:
         said = json.loads(harness.run([command, "separate", scene.folder / "mix.wav", "-o", out, "--json"]))
@@ -79,7 +77,8 @@ def print_findings(findings: list[Finding]) -> None:
     table = harness.Table("Scenes", "Too few", "Right", "Too many", "Gain, dB", "Honest")
     for kind, group in (groups | {"all": findings}).items():
         counts = (sum(np.sign(f.surplus) == sign for f in group) for sign in (-1, 0, 1))
-        table.row(kind, *counts, f"{np.mean([f.gains.mean() for f in group]):.1f}", sum(f.honest for f in group))
+        gains = [f.gains.mean() for f in group if len(f.gains) > 1]
+        table.row(kind, *counts, f"{np.mean(gains):.1f}" if gains else "", sum(f.honest for f in group))
     print()
     # One source alone is never "separated".
     several = [f for f in findings if len(f.gains) > 1]

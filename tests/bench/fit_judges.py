@@ -126,10 +126,15 @@ def runs_of(scene: Scene, tool: Path) -> Iterator[Run]:
         yield Run(scene.folder.name, conditions, how, features, gains)
 
 
+def is_ambiguous(run: Run) -> bool:
+    """One who changes seat sounds like two who take turns, and one who walks like two who walk and stay mixed."""
+    movement = run.conditions["movement"]
+    return run.surplus > 0 and (movement == "change" or (movement == "walk" and run.outputs == 2))
+
+
 def examples_for(runs: list[Run]) -> dict[str, list[tuple[Row, float]]]:
     """By the question that they answer: features, and the probability that the answer is yes."""
-    # Someone who changes seat sounds like two who take turns, so there no count is wrong.
-    demixed = [r for r in runs if r.how == "demixing" and not (r.surplus > 0 and r.conditions["movement"] == "change")]
+    demixed = [r for r in runs if r.how == "demixing" and not is_ambiguous(r)]
     final = [r for r in runs if r.how not in QUICK]
     by_matrix = [r for r in final if r.features["run"]["one_matrix"]]
     by_bins = [r for r in final if not r.features["run"]["one_matrix"] and r.how != "swapped"]
