@@ -1,5 +1,6 @@
 #include "pipeline/hear_conversation.hpp"
 
+#include <numeric>
 #include <utility>
 
 #include "conversation/covariances.hpp"
@@ -78,32 +79,42 @@ int changes_of_turn(const Flags& active) {
   return changes;
 }
 
-// Where people talk at once or walk, the places account for little of the speech, or are heard in each other. People
-// who all talk at once can also seem to be one place until they move, and then another. So where the floor seldom
-// changes hands, the places are tested for holding more than one voice.
-bool take_turns(const Array& array, const Heard& heard, std::uint64_t seed) {
+// Where people talk at once or walk, the places account for little of the speech, or are heard in each other.
+bool places_explain(const Heard& heard, int microphones) {
   constexpr double least_accounted_for = 0.6;
-  constexpr Index places_to_check = 3;
-  const Diarization& diarization = heard.diarization;
-  const auto talking = diarization.active.colwise().count().eval();
-  double accounted_for = -diarization.crosstalk;
+  const auto talking = heard.diarization.active.colwise().count().eval();
+  const auto frames = static_cast<double>((talking > 0).count() + 1);
+  double accounted_for = -heard.diarization.crosstalk;
   for (const Cluster& place : heard.places.voices)
-    accounted_for +=
-        static_cast<double>(place.blocks.size() * block_frames) / static_cast<double>((talking > 0).count() + 1);
-  // With a microphone for each, fixed filters do as well in much overlap, and need nobody to be heard alone.
-  const double most_overlap = diarization.active.rows() <= array.size() ? 0.45 : 0.65;
-  const double overlap = static_cast<double>((talking > 1).count()) / static_cast<double>((talking > 0).count() + 1);
-  if (accounted_for < least_accounted_for || overlap > most_overlap) return false;
-  if (changes_of_turn(diarization.active) > diarization.active.rows() + 1) return true;
-  std::vector<std::pair<Index, Index>> by_time;
-  for (Index k = 0; k < diarization.active.rows(); ++k) by_time.emplace_back(diarization.active.row(k).count(), k);
-  std::ranges::sort(by_time, std::greater());
-  Eigen::ArrayXd votes(std::min(places_to_check, std::ssize(by_time)));
+    accounted_for += static_cast<double>(place.blocks.size() * block_frames) / frames;
+  // With a microphone for each, fixed filters do better in much overlap, and need nobody to be heard alone.
+  const double most_overlap = heard.diarization.active.rows() <= microphones ? 0.45 : 0.65;
+  return accounted_for > least_accounted_for && static_cast<double>((talking > 1).count()) < most_overlap * frames;
+}
+
+// People who all talk at once can seem to be one place and then another, as they move or one of them pauses. So where
+// the floor seldom changes hands, the places are tested for holding more than one voice.
+bool take_turns(const Array& array, const Diarization& diarization, std::uint64_t seed) {
+  constexpr Index floor_frames = 5 * block_frames;
+  constexpr std::size_t places_to_check = 3;
+  constexpr int often = 8;
+  std::vector<std::vector<FrameRange>> solos;
+  for (Index k = 0; k < diarization.active.rows(); ++k) solos.push_back(diarization.alone(k, array));
+  std::erase_if(solos, [](const auto& runs) {
+    return std::ranges::none_of(runs, [](FrameRange run) { return run.count >= floor_frames; });
+  });
+  if (solos.size() < 2) return false;
+  if (changes_of_turn(diarization.active) >= often) return true;
+  const auto frames_in = [](const std::vector<FrameRange>& runs) {
+    return std::accumulate(runs.begin(), runs.end(), 0.0,
+                           [](double sum, FrameRange run) { return sum + static_cast<double>(run.count); });
+  };
+  std::ranges::stable_sort(solos, std::greater(), frames_in);
+  Eigen::ArrayXd votes(std::min(places_to_check, solos.size()));
   parallel_for(votes.size(), [&](Index i) {
-    const Audio alone = sampled_audio(array, diarization.alone(by_time[i].second, array), 8);
-    const double odds =
-        alone.seconds() < 1 ? 1 : odds_of_count(alone.channel(0, std::min(alone.channels(), 4)), 2, seed);
-    votes[i] = static_cast<double>(by_time[i].first) * std::tanh(odds / 3);
+    const Audio alone = sampled_audio(array, solos[i], 8);
+    votes[i] =
+        frames_in(solos[i]) * std::tanh(odds_of_count(alone.channel(0, std::min(alone.channels(), 4)), 2, seed) / 3);
   });
   return votes.sum() < 0;
 }
@@ -126,7 +137,7 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
 
   conversation.background.noise = learn_noise(array);
   heard.diarization = diarize(array, conversation, options.progress);
-  if (!take_turns(array, heard, options.seed)) return {};
+  if (!places_explain(heard, array.size()) || !take_turns(array, heard.diarization, options.seed)) return {};
   heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
   return heard;
 }

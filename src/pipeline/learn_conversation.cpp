@@ -14,7 +14,7 @@
 namespace unmix {
 namespace {
 
-constexpr double shortest_conversation_seconds = 6;
+constexpr double shortest_conversation_seconds = 9;
 
 int row_of(const Excerpt& excerpt, int channel) {
   return static_cast<int>(std::ranges::find(excerpt.channels, channel) - excerpt.channels.begin());
