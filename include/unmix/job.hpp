@@ -64,6 +64,7 @@ struct Attachment {
   std::function<std::string(const JobResult& result, const Recording& input,
                             std::span<const std::filesystem::path> sources)>
       content;
+  bool only_for_conversations = false;
 };
 
 struct Output {

@@ -87,12 +87,13 @@ void add_output_arguments(Command command, Output& output) {
   const Choices<Format> formats{
       {"float", Format::float32}, {"pcm16", Format::pcm16}, {"pcm24", Format::pcm24}, {"flac", Format::flac}};
   command.choice("--format", output.format, formats, "Default: float WAV, which never clips").under("Output");
-  const auto attach = [&](const char* name, auto* text) {
-    return [&output, name, text] { output.attachments.push_back(attachment(name, text)); };
-  };
-  command.flag("--rttm", attach("activity.rttm", to_rttm), "Write who is active when to activity.rttm").under("Output");
-  command.flag("--labels", attach("labels.txt", to_audacity_labels), "The same for Audacity, to labels.txt")
+  const std::size_t rttm = output.attachments.size();
+  output.attachments.emplace_back(attachment("activity.rttm", to_rttm)).only_for_conversations = true;
+  const auto always = [&output, rttm] { output.attachments[rttm].only_for_conversations = false; };
+  command.flag("--rttm", always, "Write who is active when to activity.rttm, as a conversation always does")
       .under("Output");
+  const auto labels = [&output] { output.attachments.push_back(attachment("labels.txt", to_audacity_labels)); };
+  command.flag("--labels", labels, "The same for Audacity, to labels.txt").under("Output");
 }
 
 void add_common_arguments(Command command, Telling& telling, Options& options) {

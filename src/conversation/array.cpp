@@ -74,6 +74,7 @@ Field Observation::onsets() const {
     const Cell audible = 6 * Cell::Map(floor.at(0, tile));
     tile_of(marks, 0, tile) = step((level.colwise() - audible).min(level - 0.8F * recent(level)));
   });
+  tile_of(marks, 0, 0).topRows<4>() = 0;  // Below 60 Hz there is drift and rumble, but no voice.
   return marks;
 }
 

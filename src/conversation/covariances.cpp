@@ -190,6 +190,8 @@ void learn_paths(const Recording& audio, int microphones, const std::vector<Fram
   });
   place.brief = normalised(std::move(brief));
   place.lasting = normalised(std::move(lasting));
+  // Drift below 10 Hz belongs to nobody, and would thump where a turn ends.
+  for (int row = microphones; row < place.lasting.rows(); ++row) tile_of(place.lasting, row, 0).topRows<8>() = 0;
 }
 
 }  // namespace unmix

@@ -16,6 +16,7 @@ double odds_of_a_move(const std::vector<FrameRange>& here, const std::vector<Fra
   constexpr double guest = 0.02;  // The chance that one person leaves, and another comes and takes another seat.
   constexpr double move = 0.35;   // Each further change of seat is this much rarer.
   std::vector<std::pair<Index, bool>> turns;
+  turns.reserve(here.size() + there.size());
   for (const FrameRange& turn : here) turns.emplace_back(turn.first, true);
   for (const FrameRange& turn : there) turns.emplace_back(turn.first, false);
   std::ranges::sort(turns);

@@ -118,6 +118,14 @@ std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, S
   return found;
 }
 
+/// A pause next to a dropout is quiet too, but not as quiet. The blocks in which it starts and ends are kept.
+Run without_pauses(Run run, const Track& level) {
+  const double deepest = 10 * quantile(run.of(level), 0.25);
+  while (level[run.first] > deepest && level[run.first + 1] > deepest) ++run.first;
+  while (level[run.end - 1] > deepest && level[run.end - 2] > deepest) --run.end;
+  return run;
+}
+
 }  // namespace
 
 std::vector<Fault> find_dropouts(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels) {
@@ -136,7 +144,7 @@ std::vector<Fault> find_dropouts(const Recording& recording, const Blocks& block
     for (const int witness : channels) {
       if (witness == c) continue;
       for (const Run run : missed_runs(recording, blocks, suspect, witness, loud[witness])) {
-        faults.push_back(blocks.fault(c, run, Fault::Kind::dropout));
+        faults.push_back(blocks.fault(c, without_pauses(run, suspect.level), Fault::Kind::dropout));
       }
     }
   }

@@ -27,7 +27,9 @@ void check_model_file(const Output& output, const io::ResultsFolder& folder) {
 }  // namespace
 
 void check_outputs(const Output& output, const io::ResultsFolder& folder) {
-  for (const Attachment& attachment : output.attachments) folder.check(attachment.name);
+  for (const Attachment& attachment : output.attachments) {
+    if (!attachment.only_for_conversations) folder.check(attachment.name);
+  }
   if (!output.model_file.empty()) check_model_file(output, folder);
 }
 

@@ -46,8 +46,11 @@ Written write_audio_files(const std::vector<FilePlan>& plans, const AlignedInput
 JobResult write_results(const AlignedInput& input, const Findings& findings, const Output& output,
                         const Options& options, io::ResultsFolder& folder) {
   const std::vector<FilePlan> plans = plan_files(input, findings, output.format, folder);
-  std::vector<fs::path> attached;
-  for (const Attachment& attachment : output.attachments) attached.push_back(folder.claim(attachment.name));
+  std::vector<Attachment> attachments = output.attachments;
+  const bool is_conversation = findings.model && findings.model->parts().conversation;
+  std::erase_if(attachments, [&](const Attachment& one) { return one.only_for_conversations && !is_conversation; });
+  std::vector<fs::path> attached(attachments.size());
+  std::ranges::transform(attachments, attached.begin(), [&](const Attachment& one) { return folder.claim(one.name); });
 
   // The peak is known only afterwards. It is rarely too high, and then the outputs are made again.
   Written written = write_audio_files(plans, input, findings, output.format, 1, options);
@@ -67,7 +70,7 @@ JobResult write_results(const AlignedInput& input, const Findings& findings, con
   }
   const auto sources = std::span(written.hidden).first(result.sources.size());
   for (std::size_t index = 0; index < attached.size(); ++index) {
-    others.emplace_back(attached[index]).finish(output.attachments[index].content(result, input, sources));
+    others.emplace_back(attached[index]).finish(attachments[index].content(result, input, sources));
     folder.add(attached[index], others.back().hidden_path());
   }
   folder.commit([&] {

@@ -19,7 +19,7 @@ import soundfile
 from scipy.optimize import least_squares, linear_sum_assignment
 from sklearn.linear_model import LogisticRegression
 
-BLOCK_SECONDS = 0.384
+BLOCK_SECONDS = 0.384  # At 16 and 48 kHz.
 
 HEADER = """// Printed by tests/bench/fit_conversation.py. Run that again after any change to what it weighs.
 #pragma once
@@ -134,7 +134,10 @@ if __name__ == "__main__":
     parser.add_argument("scenes", type=Path, nargs="+")
     arguments = parser.parse_args()
     paths = sorted(path for root in arguments.scenes for path in root.glob("*/truth.json"))
-    truths, bench = {path.parent: json.loads(path.read_text()) for path in paths}, arguments.build / "bench_conversation"
+    truths, bench = (
+        {path.parent: json.loads(path.read_text()) for path in paths},
+        arguments.build / "bench_conversation",
+    )
     threshold, doubt = fit_one_place(truths, bench)
     weights = "".join(f"    .{name} = {value:.3g},\n" for name, value in fit_talker(truths, bench, threshold).items())
     left, shortfall = fit_gain(truths, bench, arguments.build / "unmix")

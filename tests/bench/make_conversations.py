@@ -1,7 +1,8 @@
 """Makes conversations with ground truth (see scenes.py). The same seed and voices give the same scenes.
 
 Two to twelve people take turns round a recorder, overlap, and sway. One may hold the floor, say very little, be
-quiet, or change seat and come back, and a machine or dishes may join in. truth.json has the conditions and each talker's turns.
+quiet, or change seat and come back, and a machine or dishes may join in. truth.json has the conditions and
+each talker's turns.
 """
 
 import argparse
@@ -17,7 +18,16 @@ from scipy.ndimage import uniform_filter1d
 from simulated_room import PATH_RATE, Room
 
 Turns = list[list[list[float]]]  # For each talker, pairs of seconds.
-TWISTS = dict(plain=0.3, lecture=0.1, rare=0.14, quiet=0.1, move=0.1, back=0.06, machine=0.1, dishes=0.1)
+TWISTS = {
+    "plain": 0.3,
+    "lecture": 0.1,
+    "rare": 0.14,
+    "quiet": 0.1,
+    "move": 0.1,
+    "back": 0.06,
+    "machine": 0.1,
+    "dishes": 0.1,
+}
 
 
 @dataclass
@@ -103,7 +113,11 @@ def intrusion(twist: str, frames: int, rate: int, random: np.random.Generator) -
     """Six seconds of a machine or of dishes, somewhere in the scene."""
     burst, first = np.zeros(frames), random.integers(frames - 6 * rate)
     starts = random.uniform(0, 6, 30)
-    sound = dry_sounds.rush(6 * rate, rate, random) if twist == "machine" else dry_sounds.strokes(6 * rate, rate, starts, random)
+    sound = (
+        dry_sounds.rush(6 * rate, rate, random)
+        if twist == "machine"
+        else dry_sounds.strokes(6 * rate, rate, starts, random)
+    )
     burst[first : first + len(sound)] = sound / 2
     return burst
 
@@ -135,7 +149,12 @@ def render(
     others = Library(order[conditions.sources :] or order, [], [])
     crowd = dry_sounds.recordings(others.voices, 12 * rate, rate, random)
     noise = background(room, conditions.noise, 12 * rate, crowd, others, random)
-    mix += np.tile(noise, frames // noise.shape[1] + 1)[:, :frames] * level / noise.std() * 10 ** (conditions.noise_db / 20)
+    mix += (
+        np.tile(noise, frames // noise.shape[1] + 1)[:, :frames]
+        * level
+        / noise.std()
+        * 10 ** (conditions.noise_db / 20)
+    )
     mix += random.standard_normal(mix.shape, np.float32) * level * 10 ** (-random.uniform(40, 65) / 20)
     return mix, np.array(truth), turns
 

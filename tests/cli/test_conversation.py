@@ -28,11 +28,11 @@ def at_a_table(voices, order, seats=0):
 @pytest.fixture
 def meeting(voices):
     microphones, truth = at_a_table(voices, [0, 1, 2, 1, 0, 2, 0, 1, 2])
-    return separate(write("meeting.wav", microphones), "--rttm", "--save-model", "model", "-o", "out"), truth
+    return separate(write("meeting.wav", microphones), "--save-model", "model", "-o", "out"), truth
 
 
 def apply(*arguments):
-    done = unmix("apply", *arguments, "-o", "again", "--force", "--rttm")
+    done = unmix("apply", *arguments, "-o", "again", "--force")
     return np.column_stack([read(path) for path in sorted(Path("again").glob("*.wav"))]), done.stderr
 
 

@@ -107,6 +107,17 @@ class Room(Sound):
         return rooms.record(self.dry(), self.channels, 0.4, SEED, noise_db=-50)
 
 
+class Meeting(Sound):
+    """Talkers who take turns of 6 s round an array, of which the last second overlaps the next."""
+
+    place = "taking turns"
+
+    def heard(self) -> np.ndarray:
+        talkers = self.dry()
+        since = (np.arange(talkers.shape[1]) / RATE - 5 * np.arange(self.sources)[:, None]) % (5 * self.sources)
+        return rooms.record(talkers * (since < 6), self.channels, 0.4, SEED, noise_db=-30)
+
+
 class Podcast(Sound):
     """Talkers who take turns, each with a microphone and a drifting recorder of their own."""
 

@@ -89,3 +89,15 @@ def whole_run(name: str, method: Callable, iterations: int) -> Contender:
 
 FASTMNMF2 = whole_run("pyroomacoustics FastMNMF2", pyroomacoustics.bss.fastmnmf2, 100)
 CLUSTERING = whole_run("ssspy cACGMM", cacgmm, 50)
+
+
+def cluster_a_piece(sound: Sound) -> Timing:
+    """50 iterations on 64 ms frames at 16 kHz, in memory. Ten seconds are timed, and stand for the whole."""
+    piece = replace(sound, seconds=10, rate=16000)
+    spectra = stft(piece.load().T.astype(float), nperseg=1024, noverlap=768)[2].T
+    run = partial(cacgmm, spectra / spectra.std(), sound.sources)
+    timing = iterated("ssspy cACGMM", lambda _: run, (1, 9), 50).time(piece)
+    return replace(timing, seconds=timing.seconds * sound.seconds / 10, note=timing.note + ", and from 10 s at 16 kHz")
+
+
+CLUSTERING_A_PIECE = Contender("ssspy cACGMM", cluster_a_piece)

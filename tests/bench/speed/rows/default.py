@@ -3,9 +3,9 @@
 import json
 from functools import partial
 
-from speed.inputs import CLOCKS, Batch, Podcast, Room, Sound
+from speed.inputs import CLOCKS, Batch, Meeting, Podcast, Room, Sound
 from speed.ours import command, cpp, python, separate, unmix
-from speed.peers import CLUSTERING, FASTMNMF2, SOX
+from speed.peers import CLUSTERING, CLUSTERING_A_PIECE, FASTMNMF2, SOX
 from speed.row import GENERAL_GOAL, Growth, on_other_machines, rows
 from speed.rows.ica import WHOLE_COMMANDS
 from speed.timing import on_cores, program
@@ -38,6 +38,7 @@ ROOMS = [
 GAINS = [Sound(2, 2, 1), Sound(2, 2, 10), Sound(4, 4, 30, 96000, music=True), Sound(8, 8, 60), Sound(32, 32, 10)]
 PODCAST = Podcast(3, 3, 3600, 48000, encoding="PCM_24")
 HOURS = [Room(2, 2, 3600, encoding="PCM_16"), Sound(8, 8, 3600, encoding="PCM_16")]
+MEETINGS = [Meeting(3, 2, 30), Meeting(5, 8, 120), Meeting(5, 4, 3600, 48000, encoding="PCM_16")]
 IN_ROOMS = rows("Default, room", 30, TOLD, [FASTMNMF2], *ROOMS)
 
 ROWS = [
@@ -45,6 +46,9 @@ ROWS = [
     *on_other_machines(IN_ROOMS[0]),
     *rows("Default, room, without -n", 30, COUNTING, [FASTMNMF2], ROOMS[0], ROOMS[1], *ROOMS[-3:]),
     *rows("Default, few microphones", GENERAL_GOAL, TOLD, [CLUSTERING, FASTMNMF2], Room(3, 2, 12), Room(4, 3, 6)),
+    *rows("Default, conversation", GENERAL_GOAL, COUNTING, [CLUSTERING_A_PIECE], *MEETINGS[:2]),
+    *rows("Default, conversation", GENERAL_GOAL, in_python("auto"), [CLUSTERING_A_PIECE], MEETINGS[0]),
+    *rows("Default, an hour of conversation", 400, COUNTING, [CLUSTERING_A_PIECE], MEETINGS[2]),
     *rows("Default, gains", 6, TOLD, WHOLE_COMMANDS, *GAINS),
     *rows(
         "Default, gains", 6, program("command, without -n", "unmix separate {files} -o {out}"), WHOLE_COMMANDS, GAINS[3]
@@ -60,6 +64,7 @@ ROWS = [
     Growth("the default", TOLD, Room(2, 2, 60)),
     Growth("the default", TOLD, Room(2, 2, 600)),
     Growth("the default", TOLD, Room(3, 2, 120)),
+    Growth("the default", COUNTING, MEETINGS[2]),
     Growth("the default", ALIGNING, PODCAST),
     *(Growth("the default", COUNTING, hour) for hour in HOURS),
 ]
