@@ -34,6 +34,7 @@ struct Conversation {
   std::vector<int> microphones;  ///< The recording's channels that are listened to: 8 at most.
   std::vector<float> gains;      ///< What brings each to unit power.
   Background background;
+  float unknown_share = 0;    ///< Of the speech that it was learned from: what the places left unexplained.
   std::vector<Place> places;  ///< A talker's are in the order in which they were first taken.
 };
 

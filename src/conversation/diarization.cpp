@@ -100,10 +100,6 @@ void bridge(ArrayXXf& shares, Index places, FrameRange blind) {
 
 }  // namespace
 
-double Diarization::strange_share() const {
-  return static_cast<double>(strange.count()) / static_cast<double>(std::max<Index>(1, active.colwise().any().count()));
-}
-
 std::vector<FrameRange> Diarization::alone(Index place, const Array& array) const {
   constexpr Index lead = 2;
   constexpr Index echo = 6;

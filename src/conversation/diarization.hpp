@@ -12,8 +12,6 @@ struct Diarization : Turns {
   Eigen::ArrayXXf energy;  ///< Places by short frames: at the first microphone, in the band of speech.
   double energy_between_turns = 0;
 
-  /// The share of the speech that is strange.
-  double strange_share() const;
   /// Where a place is heard with no other, nor the echo of one, and no microphone has a fault.
   std::vector<FrameRange> alone(Index place, const Array& array) const;
 };

@@ -6,25 +6,26 @@
 namespace unmix::conversation_judges {
 
 /// Clusters that are more alike than this are one place. Within `doubt` of it, the choice may well be wrong.
-inline constexpr double one_place = 0.429;
-inline constexpr double doubt = 0.062;
+inline constexpr double one_place = 0.401;
+inline constexpr double doubt = 0.071;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -6.29,
-    .coherence = 3.18,
-    .pitch = 6.76,
-    .modulation = 5.31,
-    .length = 2.48,
-    .nearest = -6.2,
+    .bias = -7.17,
+    .coherence = 2.16,
+    .faintness = -0.3,
+    .pitch = 5.74,
+    .modulation = 5.94,
+    .length = 3.39,
+    .nearest = -6.89,
 };
 
 /// The shares of the overlapping talkers' energy, of the noise's and of the talker's own that are left as error.
-inline constexpr double overlap_left_in_stereo = 0.063;
-inline constexpr double overlap_left_in_array = 0.00531;
-inline constexpr double noise_left = 0.422;
-inline constexpr double own_lost = 0.000536;
+inline constexpr double overlap_left_in_stereo = 0.0501;
+inline constexpr double overlap_left_in_array = 0.00418;
+inline constexpr double noise_left = 0.382;
+inline constexpr double own_lost = 0.000617;
 /// One talker in twenty gains this much less than those shares promise.
-inline constexpr double shortfall_db = 5.6;
+inline constexpr double shortfall_db = 5.2;
 
 }  // namespace unmix::conversation_judges

@@ -11,19 +11,21 @@ namespace {
 
 double odds_of_talker(const Traits& traits) {
   const Traits& weights = conversation_judges::talker;
-  return weights.bias + weights.coherence * traits.coherence + weights.pitch * traits.pitch +
-         weights.modulation * traits.modulation + weights.length * traits.length + weights.nearest * traits.nearest;
+  return weights.bias + weights.coherence * traits.coherence + weights.faintness * traits.faintness +
+         weights.pitch * traits.pitch + weights.modulation * traits.modulation + weights.length * traits.length +
+         weights.nearest * traits.nearest;
 }
 
-// With the coherence and modulation as they are, and not yet against the others'.
+// With the coherence, level and modulation as they are, and not yet against the others'.
 Traits own_traits(const Cluster& cluster, AudioView audio) {
   const SpeechFrames frames = speech_frames(audio);
   Eigen::ArrayXXf levels = (frames.power.colwise() + (1e-3F * frames.power.rowwise().mean() + 1e-20F)).log() / 2;
   levels.colwise() -= levels.rowwise().mean().eval();
   return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
+          .faintness = -decibels(as_vector(audio[0]).squaredNorm() / static_cast<double>(audio.frames())),
           .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
           .modulation = std::log(levels.square().mean() + 1e-3) / 2,
-          .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 64))};
+          .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 16))};
 }
 
 }  // namespace
@@ -51,10 +53,12 @@ std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& cl
   Traits usual;
   for (Index i = 0; i < weights.size(); ++i) {
     usual.coherence += weights[i] / weights.sum() * all[i].coherence;
+    usual.faintness += weights[i] / weights.sum() * all[i].faintness;
     usual.modulation += weights[i] / weights.sum() * all[i].modulation;
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].coherence = std::min(0.0, all[i].coherence - usual.coherence);
+    all[i].faintness = std::clamp(all[i].faintness - usual.faintness - 12, 0.0, 12.0);
     all[i].modulation = std::min(0.0, all[i].modulation - usual.modulation);
     for (const Cluster& other : clusters) {
       if (other.blocks.size() > clusters[i].blocks.size())

@@ -9,9 +9,10 @@ namespace unmix {
 struct Traits {
   double bias = 1;
   double coherence = 0;   ///< Against that of the other clusters, as a logarithm.
+  double faintness = 0;   ///< By how many dB it is more than 12 below them, up to 12.
   double pitch = 0;       ///< The root of the share of its frames that have one.
   double modulation = 0;  ///< How deep its syllables are against the others', as a logarithm.
-  double length = 0;      ///< The logarithm of its number of blocks.
+  double length = 0;      ///< The logarithm of its number of blocks, up to 6 s: in an hour, noise has many too.
   double nearest = 0;     ///< Its greatest likeness to a larger cluster.
 };
 

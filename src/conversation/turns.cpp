@@ -104,6 +104,9 @@ Turns find_turns(const ArrayXXf& shares, Index places, int microphones) {
       evidence(likeliest, t) =
           std::max(evidence(likeliest, t), convincing * (heard.col(t).sum() + unknown(t)) / (2 * speech));
   }
+  const ArrayXXf voiced = heard.colwise().sum() + unknown;
+  turns.unknown =
+      (voiced > speech).select(unknown / voiced, 0).sum() / static_cast<double>((voiced > speech).count() + 1);
   turns.active = turns_where(evidence, convincing);
   turns.strange = turns_where(unknown / most_of_it, 1);
   return turns;

@@ -18,6 +18,8 @@ struct Turns {
   Flags strange;
   /// How much the other places are usually heard beside the strongest. It is near 0 if people take turns.
   double crosstalk = 0;
+  /// The mean share of the speech that the places leave unexplained.
+  double unknown = 0;
 };
 
 /// `shares` says how much of each frame belongs to each class: the `places`, then the noises, and last unknown sound.

@@ -64,15 +64,13 @@ void refuse_dead_microphones(const Model& model, const Diagnosis& diagnosis) {
 }
 
 std::vector<std::string> notes_on_fit(const Model& model, const Recording& recording, const FoundTimeline& found) {
-  constexpr double most_strange = 0.05;
   constexpr double most_excess_db = 1.5;
   const char* advice =
       "If people or microphones have moved, or the channels are in another order, run separate on this recording.";
-  if (found.strange_share > most_strange) {
-    return {fmt::format("The model does not fit: {:.0f}% of the speech comes from no seat that it knows. {}",
-                        100 * found.strange_share, advice)};
-  }
-  if (!model.parts().conversation && excess_db(model.parts(), recording, found.timeline) > most_excess_db)
+  const std::optional<Conversation>& conversation = model.parts().conversation;
+  if (conversation && found.unknown_share > 2 * conversation->unknown_share + 0.035)
+    return {fmt::format("The model does not fit: speech comes from seats that it does not know. {}", advice)};
+  if (!conversation && excess_db(model.parts(), recording, found.timeline) > most_excess_db)
     return {fmt::format("The model does not fit: its outputs are louder than the microphones. {}", advice)};
   return {};
 }

@@ -31,7 +31,7 @@ FilterBank likelier_demixing(AudioView audio, int sources, const FilterBank& las
     FilterBank filters = after(whitener, start);
     double cost = lengthen(white, plan, filters, [] {}).back();
     // The cost is blind to bands that are swapped between the outputs; their distinctness is not.
-    constexpr double cost_of_odds = 0.1;
+    constexpr double cost_of_odds = 0.17;
     if (sources > 1) cost -= cost_of_odds * odds_of_all_sources(convolve(filters, white));
     return std::pair(cost, std::move(filters));
   };
@@ -52,7 +52,7 @@ FilterBank images_at(int reference, const FilterBank& demixing, AudioView audio)
 // `present` to the one that it is most like, unless all are sources. Returns whether it did.
 bool join_a_split_source(Relearned& found, std::vector<int>& present) {
   // Above even odds: keeping a split source costs more here than a round's wait for a true one.
-  constexpr double least_odds = 1.5;
+  constexpr double least_odds = 0.9;
   if (present.size() < 2) return false;
   Audio signals = Audio::uninitialised(static_cast<int>(present.size()), found.sources.frames(), found.sources.rate());
   for (int k = 0; k < signals.channels(); ++k) copy_frames(found.sources.channel(present[k]), 0, signals.channel(k));

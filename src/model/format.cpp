@@ -120,6 +120,9 @@ void transfer(Stream& stream, Conversation& conversation, const Model::Parts& pa
   conversation.microphones.resize(size);
   for (int& channel : conversation.microphones) stream.integer(channel, 0, parts.seatings[0].inputs - 1);
   stream.floats(conversation.gains, size);
+  std::vector<float> share{conversation.unknown_share};
+  stream.floats(share, 1);
+  conversation.unknown_share = share[0];
   transfer(stream, conversation.background.room, size, framing.speech_bins(), size);
   transfer(stream, conversation.background.noise, size, framing.brief().bins(), size);
   transfer_count(stream, conversation.background.others, 0, most_places);

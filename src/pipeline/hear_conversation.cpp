@@ -139,6 +139,7 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
   heard.diarization = diarize(array, conversation, options.progress);
   if (!places_explain(heard, array.size()) || !take_turns(array, heard.diarization, options.seed)) return {};
   heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
+  conversation.unknown_share = static_cast<float>(heard.diarization.unknown);
   return heard;
 }
 

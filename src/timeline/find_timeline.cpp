@@ -43,7 +43,7 @@ FoundTimeline timeline_of(const Model::Parts& parts, const Recording& recording,
   const Array array = array_of(*parts.conversation, recording, parts.offsets, diagnosis.faults);
   const Diarization found = diarize(array, *parts.conversation, progress);
   const std::vector<Turn> turns = turns_of(found, *parts.conversation, array.framing.brief().hop());
-  return {timeline_with(turns, parts, recording, diagnosis), found.strange_share()};
+  return {timeline_with(turns, parts, recording, diagnosis), found.unknown};
 }
 
 Timeline find_timeline(const Model& model, const Recording& recording, const Options& options) {

@@ -10,7 +10,7 @@ Diagnosis examine_for(const Model& model, const Recording& recording, const Opti
 
 struct FoundTimeline {
   Timeline timeline;
-  double strange_share = 0;  ///< Of a conversation's speech: what comes from no place that the model knows.
+  double unknown_share = 0;  ///< Of a conversation's speech: what comes from no place that the model knows.
 };
 
 FoundTimeline timeline_of(const Model::Parts& parts, const Recording& recording, const Diagnosis& diagnosis,

@@ -1,6 +1,6 @@
 """Fits the count and the verdict of conversations to scenes from make_conversations.py, and prints the header.
 
-    make_conversations.py SCENES --count 200 --voices FOLDER
+    for seed in 1 3; do make_conversations.py SCENES --seed $seed --count 140 --voices FOLDER; done
     scripts/build unmix_cli bench_conversation && fit_conversation.py SCENES >judges.hpp
 
 That file replaces src/conversation/judges.hpp. The verdict is fitted to the built command, so build and run it twice.

@@ -1,7 +1,13 @@
 """Fits the judges of the count and the verdict, and prints src/room/judge_weights.hpp.
 
-Give it a thousand scenes of make_scenes.py. It keeps what it separates in each scene's folder, under runs: delete those
-after a change to a method.
+    make="make_scenes.py SCENES --rate 8000"
+    $make --seed 0 --count 1100 --voices VOICES samples
+    $make --seed 1 --count 160 --voices VOICES samples --kinds panned
+    $make --seed 2 --count 100 --kinds panned
+    $make --seed 3 --count 100
+    scripts/build bench_judges && fit_judges.py SCENES | clang-format
+
+It keeps what it separates in each scene's folder, under runs: delete those after a change to a method.
 """
 
 import json

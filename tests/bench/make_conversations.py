@@ -19,7 +19,8 @@ from simulated_room import PATH_RATE, Room
 
 Turns = list[list[list[float]]]  # For each talker, pairs of seconds.
 TWISTS = {
-    "plain": 0.3,
+    "plain": 0.2,
+    "long": 0.1,
     "lecture": 0.1,
     "rare": 0.14,
     "quiet": 0.1,
@@ -50,7 +51,7 @@ def draw_conditions(random: np.random.Generator) -> Conditions:
         twist=twist,
         microphones=int(microphones),
         sources=int(sources),
-        seconds=round(sources * random.uniform(12, 24) * {"move": 1.5, "back": 2}.get(twist, 1)),
+        seconds=round(sources * random.uniform(12, 24) * {"move": 1.5, "back": 2, "long": 7}.get(twist, 1)),
         reverberation_seconds=log_uniform(0.2, 0.8, random),
         width_metres=log_uniform(0.04, 0.4, random),
         sway_metres=log_uniform(0.005, 0.04, random),
