@@ -11,20 +11,20 @@ inline constexpr double doubt = 0.071;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -7.17,
-    .coherence = 2.16,
-    .faintness = -0.3,
-    .pitch = 5.74,
-    .modulation = 5.94,
-    .length = 3.39,
-    .nearest = -6.89,
+    .bias = -7.14,
+    .coherence = 2.14,
+    .faintness = -0.00909,
+    .pitch = 5.73,
+    .modulation = 5.91,
+    .length = 3.38,
+    .nearest = -6.91,
 };
 
 /// The shares of the overlapping talkers' energy, of the noise's and of the talker's own that are left as error.
-inline constexpr double overlap_left_in_stereo = 0.0501;
-inline constexpr double overlap_left_in_array = 0.00418;
-inline constexpr double noise_left = 0.382;
-inline constexpr double own_lost = 0.000617;
+inline constexpr double overlap_left_in_stereo = 0.051;
+inline constexpr double overlap_left_in_array = 0.00425;
+inline constexpr double noise_left = 0.36;
+inline constexpr double own_lost = 0.000682;
 /// One talker in twenty gains this much less than those shares promise.
 inline constexpr double shortfall_db = 5.2;
 
