@@ -11,13 +11,12 @@ inline constexpr double doubt = 0.071;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -7.14,
-    .coherence = 2.14,
-    .faintness = -0.00909,
-    .pitch = 5.73,
-    .modulation = 5.91,
-    .length = 3.38,
-    .nearest = -6.91,
+    .bias = -7.17,
+    .coherence = 2.16,
+    .pitch = 5.74,
+    .modulation = 5.94,
+    .length = 3.39,
+    .nearest = -6.89,
 };
 
 /// The shares of the overlapping talkers' energy, of the noise's and of the talker's own that are left as error.

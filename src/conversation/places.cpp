@@ -9,20 +9,20 @@
 namespace unmix {
 namespace {
 
+constexpr double maybe = -2;  // Log odds.
+
 double odds_of_talker(const Traits& traits) {
   const Traits& weights = conversation_judges::talker;
-  return weights.bias + weights.coherence * traits.coherence + weights.faintness * traits.faintness +
-         weights.pitch * traits.pitch + weights.modulation * traits.modulation + weights.length * traits.length +
-         weights.nearest * traits.nearest;
+  return weights.bias + weights.coherence * traits.coherence + weights.pitch * traits.pitch +
+         weights.modulation * traits.modulation + weights.length * traits.length + weights.nearest * traits.nearest;
 }
 
-// With the coherence, level and modulation as they are, and not yet against the others'.
+// With the coherence and modulation as they are, and not yet against the others'.
 Traits own_traits(const Cluster& cluster, AudioView audio) {
   const SpeechFrames frames = speech_frames(audio);
   Eigen::ArrayXXf levels = (frames.power.colwise() + (1e-3F * frames.power.rowwise().mean() + 1e-20F)).log() / 2;
   levels.colwise() -= levels.rowwise().mean().eval();
   return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
-          .faintness = -decibels(as_vector(audio[0]).squaredNorm() / static_cast<double>(audio.frames())),
           .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
           .modulation = std::log(levels.square().mean() + 1e-3) / 2,
           .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 16))};
@@ -41,24 +41,23 @@ std::vector<Cluster> candidates_among(const Array& array, std::vector<Cluster> c
   return clusters;
 }
 
-std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters) {
+std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters, const Diarization* turns) {
   std::vector<Traits> all(clusters.size());
   // The usual is set by the clusters that hold most of the sound's amplitude.
   Eigen::ArrayXd weights(clusters.size());
   parallel_for(std::ssize(clusters), [&](Index i) {
-    const Audio audio = sampled_audio(array, clusters[i].runs(), 6);
+    const std::vector<FrameRange> alone = turns != nullptr ? turns->alone(i, array) : std::vector<FrameRange>();
+    const Audio audio = sampled_audio(array, alone.empty() ? clusters[i].runs() : alone, 6);
     all[i] = own_traits(clusters[i], audio);
     weights[i] = static_cast<double>(clusters[i].blocks.size()) * as_vector(audio[0]).cwiseAbs().mean() + 1e-30;
   });
   Traits usual;
   for (Index i = 0; i < weights.size(); ++i) {
     usual.coherence += weights[i] / weights.sum() * all[i].coherence;
-    usual.faintness += weights[i] / weights.sum() * all[i].faintness;
     usual.modulation += weights[i] / weights.sum() * all[i].modulation;
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].coherence = std::min(0.0, all[i].coherence - usual.coherence);
-    all[i].faintness = std::clamp(all[i].faintness - usual.faintness - 12, 0.0, 12.0);
     all[i].modulation = std::min(0.0, all[i].modulation - usual.modulation);
     for (const Cluster& other : clusters) {
       if (other.blocks.size() > clusters[i].blocks.size())
@@ -69,7 +68,6 @@ std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& cl
 }
 
 Places choose_places(const Array& array, std::vector<Cluster> candidates, double one_place) {
-  constexpr double maybe = -2;
   join_alike(candidates, one_place);
   Places places;
   if (candidates.size() < 2) return places;
@@ -86,6 +84,19 @@ Places choose_places(const Array& array, std::vector<Cluster> candidates, double
   }
   std::ranges::sort(places.voices, {}, [](const Cluster& one) { return one.blocks[0]; });
   return places;
+}
+
+bool demote_noises(const Array& array, const Diarization& turns, Places& places) {
+  const std::vector<Traits> traits = traits_of(array, places.voices, &turns);
+  std::vector<Cluster> voices;
+  for (std::size_t i = 0; i < traits.size(); ++i) {
+    const double odds = odds_of_talker(traits[i]);
+    const bool is_noise = odds < maybe / 2 && std::ssize(places.noises) < most_places;
+    places.has_stray |= is_noise && odds > maybe;
+    (is_noise ? places.noises : voices).push_back(std::move(places.voices[i]));
+  }
+  places.voices = std::move(voices);
+  return places.voices.size() < traits.size();
 }
 
 }  // namespace unmix

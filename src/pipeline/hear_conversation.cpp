@@ -137,6 +137,11 @@ std::optional<Heard> hear_conversation(const Array& array, Conversation& convers
 
   conversation.background.noise = learn_noise(array);
   heard.diarization = diarize(array, conversation, options.progress);
+  if (options.sources < std::ssize(conversation.places) && demote_noises(array, heard.diarization, heard.places)) {
+    if (std::ssize(heard.places.voices) < std::max(2, options.sources)) return {};
+    learn_places(array, heard.places, conversation);
+    heard.diarization = diarize(array, conversation, options.progress);
+  }
   if (!places_explain(heard, array.size()) || !take_turns(array, heard.diarization, options.seed)) return {};
   heard.owners = owners_of(array, heard.places.voices, heard.diarization, options.sources);
   conversation.unknown_share = static_cast<float>(heard.diarization.unknown);

@@ -29,10 +29,10 @@ std::vector<std::string> pairs_among(const std::vector<Cluster>& clusters) {
 std::vector<std::string> traits_among(const Array& array, const std::vector<Cluster>& clusters) {
   std::vector<std::string> rows;
   for (const Traits& traits : traits_of(array, clusters)) {
-    rows.push_back(fmt::format(R"({{"blocks": [{}], "traits": {{"bias": {}, "coherence": {}, "faintness": {}, )"
+    rows.push_back(fmt::format(R"({{"blocks": [{}], "traits": {{"bias": {}, "coherence": {}, )"
                                R"("pitch": {}, "modulation": {}, "length": {}, "nearest": {}}}}})",
                                fmt::join(clusters[rows.size()].blocks, ","), traits.bias, traits.coherence,
-                               traits.faintness, traits.pitch, traits.modulation, traits.length, traits.nearest));
+                               traits.pitch, traits.modulation, traits.length, traits.nearest));
   }
   return rows;
 }
