@@ -28,11 +28,12 @@ TEST_CASE("models that earlier releases wrote give the same sound, also after th
                                         {"version2_move", "move"},
                                         {"version1_crowd", "crowd"},
                                         {"version2_fastmnmf", "crowd"}}) {
-    CAPTURE(std::string(name));
+    const std::string model_name = name;
+    CAPTURE(model_name);
     const Audio heard = read_audio(stored(std::string(recording) + ".flac"));
-    const Model model = stored_model(name);
+    const Model model = stored_model(model_name);
     const Audio sources = apply(model, heard);
-    CHECK(test::error_db(sources.channel(0), read_audio(stored(std::string(name) + ".flac"))) < -60);
+    CHECK(test::error_db(sources.channel(0), read_audio(stored(model_name + ".flac"))) < -60);
     CHECK(test::error_db(apply(Model::from_bytes(model.to_bytes()), heard), sources) == -300);
   }
 }
