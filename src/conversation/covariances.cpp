@@ -1,5 +1,6 @@
 #include "conversation/covariances.hpp"
 
+#include "core/fades.hpp"
 #include "core/parallel.hpp"
 #include "spectral/bin_algebra.hpp"
 
@@ -7,6 +8,7 @@ namespace unmix {
 namespace {
 
 constexpr double frames_per_second = 31.25;
+constexpr Index fade_frames = 256;
 
 // The sum over frames of weight x y^H, where y is the first `columns` rows of x.
 BinMatrices weighted_sum(const Spectra& spectra, const Field& weights, int columns) {
@@ -81,17 +83,6 @@ BinMatrices smoothed_over_bins(const BinMatrices& matrices) {
   return smooth;
 }
 
-void fade_ends(MutableAudioView audio) {
-  const Index length = std::min<Index>(256, audio.frames() / 2);
-  for (int channel = 0; channel < audio.channels(); ++channel) {
-    for (Index t = 0; t < length; ++t) {
-      const float gain = smooth_step(static_cast<double>(t) / static_cast<double>(length));
-      audio[channel][t] *= gain;
-      audio[channel][audio.frames() - 1 - t] *= gain;
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<FrameRange> sample_of(const std::vector<FrameRange>& ranges, double seconds) {
@@ -131,7 +122,7 @@ Audio sampled_audio(const Array& array, const std::vector<FrameRange>& ranges, d
   for (const FrameRange& piece : pieces) {
     const MutableAudioView part = audio.slice(frames, piece.count * hop);
     array.audio->read(piece.first * hop, part);
-    fade_ends(part);
+    fade_ends(part, fade_frames);
     frames += part.frames();
   }
   return audio;
@@ -185,7 +176,7 @@ void learn_paths(const Recording& audio, int microphones, const std::vector<Fram
   auto [brief, lasting] = sums_over(sample_of(alone, 60), [&](FrameRange range) {
     const Spectra spectra = framing.analyse(audio, range, framing.brief().bins());
     Audio low = framing.low_band(spectra);
-    fade_ends(low);
+    fade_ends(low, fade_frames);
     return std::array{sum_of(spectra), sum_of(framing.lasting().analyse(low))};
   });
   place.brief = normalised(std::move(brief));

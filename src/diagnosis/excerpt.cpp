@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/as_vector.hpp"
+#include "core/fades.hpp"
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
@@ -84,17 +85,6 @@ Eigen::MatrixXd signature(const Recording& recording, const Diagnosis& diagnosis
     }
   }
   return moments(features).covariance;
-}
-
-void fade_ends(MutableAudioView audio) {
-  const Index length = std::min<Index>(audio.rate() * 3 / 100, audio.frames() / 8);
-  for (int channel = 0; channel < audio.channels(); ++channel) {
-    for (Index t = 0; t < length; ++t) {
-      const float gain = smooth_step(static_cast<double>(t) / static_cast<double>(length));
-      audio[channel][t] *= gain;
-      audio[channel][audio.frames() - 1 - t] *= gain;
-    }
-  }
 }
 
 // Closes up each run of blocks 80 dB under the mean, but for its first and last.
@@ -217,7 +207,7 @@ Excerpt join_pieces(const Recording& recording, const Diagnosis& diagnosis, cons
       }
     });
     clean(diagnosis, pieces[i].first, without_faults, place);
-    if (faded) fade_ends(place);
+    if (faded) fade_ends(place, std::min<Index>(place.rate() * 3 / 100, place.frames() / 8));
   });
   if (faded) excerpt.audio = without_silence(std::move(excerpt.audio), excerpt.useful);
   return excerpt;

@@ -99,7 +99,8 @@ Lesson learn_by_kind(const Recording& recording, const Diagnosis& diagnosis, con
   Lesson lesson = learn_from_excerpt(recording, diagnosis, excerpt, is_partial, options);
   // A matrix is exact for a mix by gains, unless there are more sources than channels.
   const bool is_exact = !lesson.parts.mask && lesson.summary.assessment.verdict == Verdict::separated;
-  return in_a_room || is_exact ? std::move(lesson) : conversation().value_or(std::move(lesson));
+  std::optional<Lesson> in_turns = in_a_room || is_exact ? std::nullopt : conversation();
+  return in_turns && in_turns->parts.sources > excerpt.useful ? std::move(*in_turns) : std::move(lesson);
 }
 
 }  // namespace
