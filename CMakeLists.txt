@@ -19,6 +19,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=500000>) # It collects no garbage below 1 GB.
 if(UNMIX_SANITIZE)
   add_compile_options(-fsanitize=${UNMIX_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
   # These make Eigen compile several times slower, and ASan catches most of what they would.
@@ -62,6 +63,9 @@ if(UNMIX_SANITIZE STREQUAL "thread")
   target_sources(unmix PRIVATE tests/sanitize/parallel_on_threads.cpp)
 endif()
 file(GLOB kernel_sources src/kernels/*.cpp)
+if(UNMIX_UNITY)
+  join_kernels(unmix kernel_sources "/(dense|dispatch|moments|planar).cpp$") # Their names clash, or they are no kernel.
+endif()
 set_source_files_properties(${kernel_sources} src/core/parallel.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND hwy_VERSION VERSION_LESS 1.0.4)
   # Its NEON asks for AES, which no kernel uses. GCC inlines a vector's constructor only if the whole file does too.

@@ -11,6 +11,21 @@ function(add_folder target folder)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${UNMIX_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# Compiles the kernels in the list `sources` as one file, but for those that match `apart`, and adds that file to the
+# list. Highway's headers take longer than most kernels do. It includes the file again for each instruction set, which
+# CMake's own unity files do not allow.
+function(join_kernels target sources apart)
+  set(joined ${${sources}})
+  list(FILTER joined EXCLUDE REGEX "${apart}")
+  set_source_files_properties(${joined} PROPERTIES HEADER_FILE_ONLY ON)
+  list(TRANSFORM joined REPLACE ".+" "#include \"\\0\"  // NOLINT(bugprone-suspicious-include)")
+  list(JOIN joined "\n" includes)
+  set(unit ${PROJECT_BINARY_DIR}/generated/Unity/kernels.cpp)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/kernels.cpp.in ${unit} @ONLY)
+  target_sources(${target} PRIVATE ${unit})
+  set(${sources} ${${sources}} ${unit} PARENT_SCOPE)
+endfunction()
+
 # Lets `target` include "embedded/NAME.hpp", which holds the bytes of the files that match the patterns after `name`.
 # Those of report.css, say, are `std::string_view unmix::embedded::report_css`.
 function(embed_files target name)
