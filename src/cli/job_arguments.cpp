@@ -179,6 +179,7 @@ void check_method_arguments(const Options& options) {
   require(options.deflation, "--deflation", {fastica, automatic});
   require(options.prior != Options().prior, "--prior", {auxiva});
   require(options.frame_seconds != 0, "--frame", {auxiva, ilrma, fastmnmf});
+  require(options.iterations != 0, "--iterations", {fastica, infomax, kurtosis, map, auxiva, ilrma, fastmnmf});
   require(options.bases != 0, "--bases", {ilrma, fastmnmf});
 }
 
