@@ -6,6 +6,7 @@
 
 #include "core/linear_algebra.hpp"
 #include "core/numbers.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix {
 namespace {
@@ -16,12 +17,6 @@ using Groups = std::map<int, std::vector<std::size_t>>;
 std::pair<Index, double> locate(const DriftCurve& curve, double time) {
   const Index knot = std::clamp<Index>(static_cast<Index>(time / curve.spacing), 0, std::ssize(curve.knots) - 2);
   return {knot, time / curve.spacing - static_cast<double>(knot)};
-}
-
-double median(std::vector<double> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 /// Iteratively reweighted least squares, with each voice's constant eliminated by taking out its mean.

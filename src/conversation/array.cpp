@@ -37,7 +37,7 @@ Cell low_quantile(const Tile& values) {
 
 }  // namespace
 
-std::vector<MicrophoneSet> Array::untrusted(FrameRange range) const {
+std::vector<MicrophoneSet> Array::untrusted(Range range) const {
   std::vector<MicrophoneSet> sets(range.count);
   const Index hop = framing.brief().hop();
   for (const Fault& fault : faults) {
@@ -47,7 +47,7 @@ std::vector<MicrophoneSet> Array::untrusted(FrameRange range) const {
   return sets;
 }
 
-Observation::Observation(const Array& array, FrameRange range, Index bins)
+Observation::Observation(const Array& array, Range range, Index bins)
     : spectra(array.framing.analyse(*array.audio, range, bins)),
       untrusted(array.untrusted(range)),
       power(1, bins, range.count),

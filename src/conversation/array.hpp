@@ -21,12 +21,12 @@ struct Array {
   /// With no microphone left to prefer, all are listened to.
   MicrophoneSet left_out(MicrophoneSet untrusted) const { return untrusted + 1 == 1U << size() ? 0 : untrusted; }
   /// For each of these short frames, the microphones that cannot be trusted in it.
-  std::vector<MicrophoneSet> untrusted(FrameRange range) const;
+  std::vector<MicrophoneSet> untrusted(Range range) const;
 };
 
 /// Some short frames, and what stands out in them.
 struct Observation {
-  Observation(const Array& array, FrameRange range, Index bins);
+  Observation(const Array& array, Range range, Index bins);
 
   Spectra spectra;
   std::vector<MicrophoneSet> untrusted;  ///< In each frame.

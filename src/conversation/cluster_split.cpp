@@ -17,7 +17,7 @@ struct Sample {
 };
 
 // The cluster's blocks among these pieces.
-Sample scan_blocks(const SignatureScanner& scanner, const Cluster& cluster, std::vector<FrameRange> pieces) {
+Sample scan_blocks(const SignatureScanner& scanner, const Cluster& cluster, std::vector<Range> pieces) {
   std::vector<Eigen::MatrixXf> scans(pieces.size());
   parallel_for(std::ssize(pieces), [&](Index i) {
     const Index first = pieces[i].first / block_frames * block_frames;
@@ -112,7 +112,7 @@ void share_out(const SignatureScanner& scanner, const Cluster& cluster, ClusterS
   const Eigen::VectorXf towards_second = halves.second.sum.normalized() - halves.first.sum.normalized();
   std::vector<Index> dealt;
   std::ranges::merge(halves.first.blocks, halves.second.blocks, std::back_inserter(dealt));
-  for (const FrameRange& piece : sample_of(cluster.runs(), 1e9)) {
+  for (const Range& piece : sample_of(cluster.runs(), 1e9)) {
     const Sample sample = scan_blocks(scanner, cluster, {piece});
     for (Index k = 0; k < sample.signatures.cols(); ++k) {
       if (std::ranges::binary_search(dealt, sample.blocks[k])) continue;

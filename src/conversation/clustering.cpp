@@ -74,8 +74,8 @@ Eigen::MatrixXf scan_chapter(const SignatureScanner& scanner, Index first, Index
 
 }  // namespace
 
-std::vector<FrameRange> Cluster::runs() const {
-  std::vector<FrameRange> found;
+std::vector<Range> Cluster::runs() const {
+  std::vector<Range> found;
   for (const Index block : blocks) {
     if (found.empty() || (block - 1) * block_frames > found.back().end()) found.push_back({block * block_frames, 0});
     found.back().count = (block + 1) * block_frames - found.back().first;
@@ -83,7 +83,7 @@ std::vector<FrameRange> Cluster::runs() const {
   return found;
 }
 
-Index Cluster::longest_run() const { return std::ranges::max(runs(), {}, &FrameRange::count).count; }
+Index Cluster::longest_run() const { return std::ranges::max(runs(), {}, &Range::count).count; }
 
 // From the products of different blocks alone.
 double Cluster::coherence() const {

@@ -18,7 +18,7 @@ struct Cluster {
   /// The squared length of the true signature: near 1 for one still source, and near 0 for sound from all round.
   double coherence() const;
   /// The stretches that it holds without a break of more than a block.
-  std::vector<FrameRange> runs() const;
+  std::vector<Range> runs() const;
   Index longest_run() const;
 };
 

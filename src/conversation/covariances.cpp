@@ -41,7 +41,7 @@ BinMatrices sum_of_paths(const Spectra& spectra, int microphones) {
 
 // Adds `part(range)` up in the ranges' order, a few at a time.
 template <class Part>
-auto sums_over(const std::vector<FrameRange>& ranges, const Part& part) {
+auto sums_over(const std::vector<Range>& ranges, const Part& part) {
   constexpr Index at_once = 2;
   decltype(part(ranges[0])) sums;
   for (Index first = 0; first < std::ssize(ranges); first += at_once) {
@@ -89,25 +89,25 @@ BinMatrices smoothed_over_bins(const BinMatrices& matrices) {
 
 }  // namespace
 
-std::vector<FrameRange> sample_of(const std::vector<FrameRange>& ranges, double seconds) {
+std::vector<Range> sample_of(const std::vector<Range>& ranges, double seconds) {
   constexpr Index longest = 192;
   constexpr Index long_enough = 64;
-  std::vector<FrameRange> pieces;
-  for (const FrameRange& range : ranges) {
+  std::vector<Range> pieces;
+  for (const Range& range : ranges) {
     const Index count = ceil_div(range.count, longest);
     for (Index i = 0; i < count; ++i) pieces.push_back({range.first + range.count / count * i, range.count / count});
   }
   const auto frames_from = [&](Index least) {
     double sum = 0;
-    for (const FrameRange& piece : pieces) sum += piece.count >= least ? static_cast<double>(piece.count) : 0;
+    for (const Range& piece : pieces) sum += piece.count >= least ? static_cast<double>(piece.count) : 0;
     return sum;
   };
   const double wanted = seconds * frames_per_second;
-  if (frames_from(long_enough) > wanted) std::erase_if(pieces, [](FrameRange one) { return one.count < long_enough; });
+  if (frames_from(long_enough) > wanted) std::erase_if(pieces, [](Range one) { return one.count < long_enough; });
   const double share = wanted / frames_from(0);
-  std::vector<FrameRange> chosen;
+  std::vector<Range> chosen;
   double due = 0;
-  for (const FrameRange& piece : pieces) {
+  for (const Range& piece : pieces) {
     due += share * static_cast<double>(piece.count);
     if (due <= 0) continue;
     chosen.push_back(piece);
@@ -116,14 +116,14 @@ std::vector<FrameRange> sample_of(const std::vector<FrameRange>& ranges, double 
   return chosen;
 }
 
-Audio sampled_audio(const Array& array, const std::vector<FrameRange>& ranges, double seconds) {
-  const std::vector<FrameRange> pieces = sample_of(ranges, seconds);
+Audio sampled_audio(const Array& array, const std::vector<Range>& ranges, double seconds) {
+  const std::vector<Range> pieces = sample_of(ranges, seconds);
   const Index hop = array.framing.brief().hop();
   Index frames = 0;
-  for (const FrameRange& piece : pieces) frames += piece.count * hop;
+  for (const Range& piece : pieces) frames += piece.count * hop;
   Audio audio = Audio::uninitialised(array.size(), frames, array.audio->rate());
   frames = 0;
-  for (const FrameRange& piece : pieces) {
+  for (const Range& piece : pieces) {
     const MutableAudioView part = audio.slice(frames, piece.count * hop);
     array.audio->read(piece.first * hop, part);
     fade_ends(part, fade_frames);
@@ -133,7 +133,7 @@ Audio sampled_audio(const Array& array, const std::vector<FrameRange>& ranges, d
 }
 
 BinMatrices learn_room(const Array& array) {
-  BinMatrices sum = sums_over(sample_of({{0, array.frames()}}, 40), [&](FrameRange range) {
+  BinMatrices sum = sums_over(sample_of({{0, array.frames()}}, 40), [&](Range range) {
     const Observation seen(array, range, array.framing.speech_bins());
     Field weights = seen.without_faults(seen.onsets());
     for (Index tile = 0; tile < weights.tiles(); ++tile) tile_of(weights, 0, tile) /= tile_of(seen.power, 0, tile);
@@ -147,7 +147,7 @@ BinMatrices learn_room(const Array& array) {
 BinMatrices learn_noise(const Array& array) {
   constexpr float selection = 2;  // Picking the quietest points hides about half of the noise's power.
   const Index bins = array.framing.brief().bins();
-  auto sums = sums_over(sample_of({{0, array.frames()}}, 40), [&](FrameRange range) {
+  auto sums = sums_over(sample_of({{0, array.frames()}}, 40), [&](Range range) {
     const Observation seen(array, range, bins);
     Field quiet = seen.without_faults(seen.quiet());
     BinMatrices count(1, bins, 1, 0);
@@ -162,8 +162,8 @@ BinMatrices learn_noise(const Array& array) {
   return std::move(sums[0]);
 }
 
-BinMatrices learn_onsets(const Array& array, const std::vector<FrameRange>& heard) {
-  return normalised(sums_over(sample_of(heard, 30), [&](FrameRange range) {
+BinMatrices learn_onsets(const Array& array, const std::vector<Range>& heard) {
+  return normalised(sums_over(sample_of(heard, 30), [&](Range range) {
     const Observation seen(array, range, array.framing.speech_bins());
     Field weights = inverse_amplitudes(seen.spectra, array.size());
     Field onsets = seen.onsets();
@@ -176,9 +176,9 @@ BinMatrices spatial_covariance(const Spectra& spectra, int microphones) {
   return normalised(sum_of_paths(spectra, microphones));
 }
 
-void learn_paths(const Recording& audio, int microphones, const std::vector<FrameRange>& alone, Place& place) {
+void learn_paths(const Recording& audio, int microphones, const std::vector<Range>& alone, Place& place) {
   const Framing framing(audio.rate());
-  auto [brief, lasting] = sums_over(sample_of(alone, 60), [&](FrameRange range) {
+  auto [brief, lasting] = sums_over(sample_of(alone, 60), [&](Range range) {
     const Spectra spectra = framing.analyse(audio, range, framing.brief().bins());
     Audio low = framing.low_band(spectra);
     fade_ends(low, fade_frames);

@@ -51,7 +51,7 @@ ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
 }
 
 // One microphone cannot tell places apart, so there the speech goes to those who spoke just before and after.
-void bridge(ArrayXXf& shares, Index places, FrameRange blind) {
+void bridge(ArrayXXf& shares, Index places, Range blind) {
   constexpr Index context = 16;
   const Index before = std::min(context, blind.first);
   const Index after = std::min(context, shares.cols() - blind.end());
@@ -64,13 +64,13 @@ void bridge(ArrayXXf& shares, Index places, FrameRange blind) {
 
 }  // namespace
 
-std::vector<FrameRange> Diarization::alone(Index place, const Array& array) const {
+std::vector<Range> Diarization::alone(Index place, const Array& array) const {
   constexpr Index lead = 2;
   constexpr Index echo = 6;
   constexpr Index shortest = 12;
   Flags flags = Flags::Constant(1, active.cols(), false);
   const auto mark = [&](Index row, bool to) {
-    for (const FrameRange& run : runs_of(active, row)) {
+    for (const Range& run : runs_of(active.row(row))) {
       const Index first = std::max<Index>(0, run.first - lead);
       flags.middleCols(first, std::min(flags.cols(), run.end() + echo) - first) = to;
     }
@@ -81,8 +81,8 @@ std::vector<FrameRange> Diarization::alone(Index place, const Array& array) cons
   }
   const std::vector<MicrophoneSet> untrusted = array.untrusted({0, flags.cols()});
   for (Index t = 0; t < flags.cols(); ++t) flags(t) = flags(t) && untrusted[t] == 0;
-  std::vector<FrameRange> runs = runs_of(flags);
-  std::erase_if(runs, [](FrameRange run) { return run.count < shortest; });
+  std::vector<Range> runs = runs_of(flags);
+  std::erase_if(runs, [](Range run) { return run.count < shortest; });
   return runs;
 }
 
@@ -113,7 +113,7 @@ Diarization diarize(const Array& array, const Conversation& conversation, const 
     if (progress) progress("following turns", static_cast<double>(first) / static_cast<double>(windows));
     parallel_for(std::min(windows_at_once, windows - first), [&](Index i) { listen(first + i); });
   }
-  for (const FrameRange& run : runs_of(blind)) bridge(shares, places, run);
+  for (const Range& run : runs_of(blind)) bridge(shares, places, run);
 
   Diarization found{find_turns(shares, places, array.size()), {}};
   found.energy = (shares.topRows(places) + 1e-6F) * found.active.cast<float>();

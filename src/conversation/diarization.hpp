@@ -13,7 +13,7 @@ struct Diarization : Turns {
   double energy_between_turns = 0;
 
   /// Where a place is heard with no other, nor the echo of one, and no microphone has a fault.
-  std::vector<FrameRange> alone(Index place, const Array& array) const;
+  std::vector<Range> alone(Index place, const Array& array) const;
 };
 
 /// Of the conversation, this needs only the background and each place's onsets.

@@ -19,7 +19,7 @@ Index Framing::speech_bins() const { return std::min<Index>(384, brief_.bins() -
 // Cutting off the higher bins blurs the last tile before them.
 Index Framing::low_bins() const { return low_.bins() - 1 - tile_bins; }
 
-Spectra Framing::analyse(const Recording& recording, FrameRange range, Index bins) const {
+Spectra Framing::analyse(const Recording& recording, Range range, Index bins) const {
   constexpr Index in_cache = 32;
   Spectra spectra(recording.channels(), bins, range.count);
   parallel_ranges(range.count, in_cache, [&](Index first, Index end) {
@@ -41,7 +41,7 @@ Audio Framing::low_band(const Spectra& spectra) const {
   return low;
 }
 
-void Framing::add_low_band(std::span<const float> low, Index skipped, FrameRange range, std::span<float> audio) const {
+void Framing::add_low_band(std::span<const float> low, Index skipped, Range range, std::span<float> audio) const {
   Fft narrow(low_.size());
   Fft wide(brief_.size());
   for (Index frame = range.first; frame < range.end(); ++frame) {

@@ -1,20 +1,15 @@
 #pragma once
 
+#include "core/range.hpp"
 #include "spectral/stft.hpp"
 #include "unmix/recording.hpp"
 
 namespace unmix {
 
-/// Some of a recording's short frames. Frame t is centred on sample t times the hop.
-struct FrameRange {
-  Index first = 0;
-  Index count = 0;
-  Index end() const { return first + count; }
-};
-
 /// The two time scales of a conversation. Short frames, of 64 ms, are quick enough to follow turns. Long frames, of
 /// 0.77 s, hold a room's whole echo, so that a matrix in each of their bins is a bank of long filters. They are used on
-/// the low band alone, where most of the energy is and heads are small beside the waves.
+/// the low band alone, where most of the energy is and heads are small beside the waves. Short frame t is centred on
+/// sample t times the hop.
 class Framing {
  public:
   static constexpr Index hops_in_long_hop = 6;
@@ -30,11 +25,11 @@ class Framing {
   Index low_bins() const;
 
   /// The first `bins` of some short frames.
-  Spectra analyse(const Recording& recording, FrameRange range, Index bins) const;
+  Spectra analyse(const Recording& recording, Range range, Index bins) const;
   /// The low band of short frames, as audio at a lower rate that starts at the first one's centre.
   Audio low_band(const Spectra& spectra) const;
   /// The other way: adds some short frames of the low band to `audio`, which starts `skipped` frames after `low` does.
-  void add_low_band(std::span<const float> low, Index skipped, FrameRange range, std::span<float> audio) const;
+  void add_low_band(std::span<const float> low, Index skipped, Range range, std::span<float> audio) const;
 
  private:
   Stft brief_;

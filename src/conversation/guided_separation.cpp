@@ -106,7 +106,7 @@ GuidedSeparation::Stretch GuidedSeparation::turns_around(Index first, Index end)
 }
 
 // Returns the microphones' low band.
-Audio GuidedSeparation::add_high_band(FrameRange context, FrameRange wanted, const Stretch& turns,
+Audio GuidedSeparation::add_high_band(Range context, Range wanted, const Stretch& turns,
                                       MutableAudioView voices) const {
   constexpr Index in_cache = 32;
   const Stft& stft = framing_.brief();
@@ -115,7 +115,7 @@ Audio GuidedSeparation::add_high_band(FrameRange context, FrameRange wanted, con
   Fft fft(stft.size());
   const auto take = [&](Index first, Index end, bool is_wanted) {
     for (; first < end; first += in_cache) {
-      const FrameRange chunk{first, std::min(in_cache, end - first)};
+      const Range chunk{first, std::min(in_cache, end - first)};
       const Spectra spectra = framing_.analyse(*microphones_, chunk, is_wanted ? stft.bins() : low.bins());
       for (int m = 0; m < low.rows(); ++m) {
         for (Index tile = 0; tile < low.tiles(); ++tile)
@@ -162,10 +162,10 @@ void GuidedSeparation::read(Index first, MutableAudioView block) const {
   for (int output = 0; output < block.channels(); ++output) std::ranges::fill(block[output], 0.0F);
   constexpr Index ratio = Framing::hops_in_long_hop;
   const Index hop = framing_.brief().hop();
-  const FrameRange wanted{first / hop, ceil_div(first + block.frames(), hop) - first / hop + 1};
+  const Range wanted{first / hop, ceil_div(first + block.frames(), hop) - first / hop + 1};
   // Every read has the same long frames.
   const Index origin = (wanted.first / ratio - long_hops_of_context) * ratio;
-  const FrameRange context{origin, round_up(wanted.end() - 1 - origin, ratio) + long_hops_of_context * ratio + 1};
+  const Range context{origin, round_up(wanted.end() - 1 - origin, ratio) + long_hops_of_context * ratio + 1};
   const Stretch turns = turns_around(context.first * hop, context.end() * hop);
   if (turns.places.empty()) return;
 
@@ -173,7 +173,7 @@ void GuidedSeparation::read(Index first, MutableAudioView block) const {
   const Audio low = separate_low_band(add_high_band(context, wanted, turns, voices), origin * hop, turns);
   const Eigen::ArrayXXf active = turns.in_frames(wanted.first * hop, hop, wanted.count, hop);
   for (int row = 0; row < voices.channels(); ++row) {
-    for (const FrameRange& run : runs_of(active > 0, row / width_))
+    for (const Range& run : runs_of(active.row(row / width_) > 0))
       framing_.add_low_band(low[row], wanted.first - origin, run, voices[row]);
     const int output = conversation_.places[turns.places[row / width_]].talker * width_ + row % width_;
     for (const Turn& turn : turns.of_place[row / width_]) {

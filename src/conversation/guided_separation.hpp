@@ -32,7 +32,7 @@ class GuidedSeparation final : public Recording {
   struct Stretch;
 
   Stretch turns_around(Index first, Index end) const;
-  Audio add_high_band(FrameRange context, FrameRange wanted, const Stretch& turns, MutableAudioView voices) const;
+  Audio add_high_band(Range context, Range wanted, const Stretch& turns, MutableAudioView voices) const;
   Audio separate_low_band(AudioView low, Index origin, const Stretch& turns) const;
 
   const Conversation& conversation_;

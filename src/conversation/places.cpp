@@ -58,7 +58,7 @@ std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& cl
   // The usual is set by the clusters that hold most of the sound's amplitude.
   Eigen::ArrayXd weights(clusters.size());
   parallel_for(std::ssize(clusters), [&](Index i) {
-    const std::vector<FrameRange> alone = turns != nullptr ? turns->alone(i, array) : std::vector<FrameRange>();
+    const std::vector<Range> alone = turns != nullptr ? turns->alone(i, array) : std::vector<Range>();
     const Audio audio = sampled_audio(array, alone.empty() ? clusters[i].runs() : alone, 6);
     all[i] = own_traits(clusters[i], audio);
     weights[i] = static_cast<double>(clusters[i].blocks.size()) * as_vector(audio[0]).cwiseAbs().mean() + 1e-30;

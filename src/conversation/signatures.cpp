@@ -37,7 +37,7 @@ SignatureScanner::SignatureScanner(const Array& array, const BinMatrices& room)
 
 Index SignatureScanner::size() const { return (array_.framing.low_bins() - tile_bins) * square(Index{array_.size()}); }
 
-Eigen::MatrixXf SignatureScanner::scan(FrameRange range, Index frames) const {
+Eigen::MatrixXf SignatureScanner::scan(Range range, Index frames) const {
   const Observation seen(array_, range, array_.framing.low_bins());
   const Field onsets = seen.without_faults(seen.onsets());
   const int channels = array_.size();

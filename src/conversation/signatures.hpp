@@ -19,7 +19,7 @@ class SignatureScanner {
 
   Index size() const;
   /// A column of unit length for each block of `frames` in `range`. It is 0 where little stands out from the noise.
-  Eigen::MatrixXf scan(FrameRange range, Index frames = block_frames) const;
+  Eigen::MatrixXf scan(Range range, Index frames = block_frames) const;
 
  private:
   const Array& array_;

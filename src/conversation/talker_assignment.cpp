@@ -4,6 +4,7 @@
 
 #include "conversation/covariances.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix {
 namespace {
@@ -12,13 +13,13 @@ constexpr Index floor_frames = 4 * block_frames;  // A shorter turn is a remark.
 
 // The log odds, from their order alone, that the turns at two places are one person's. Two people who are both there
 // throughout take the floor in any order, while one person is at one place for a while and then at the other.
-double log_odds_of_a_move(const std::vector<FrameRange>& here, const std::vector<FrameRange>& there) {
+double log_odds_of_a_move(const std::vector<Range>& here, const std::vector<Range>& there) {
   constexpr double guest = 0.02;  // The chance that one person leaves, and another comes and takes another seat.
   constexpr double move = 0.35;   // Each further change of seat is this much rarer.
   std::vector<std::pair<Index, bool>> turns;
   turns.reserve(here.size() + there.size());
-  for (const FrameRange& turn : here) turns.emplace_back(turn.first, true);
-  for (const FrameRange& turn : there) turns.emplace_back(turn.first, false);
+  for (const Range& turn : here) turns.emplace_back(turn.first, true);
+  for (const Range& turn : there) turns.emplace_back(turn.first, false);
   std::ranges::sort(turns);
   int changes = 0;
   for (std::size_t i = 1; i < turns.size(); ++i) changes += turns[i].second != turns[i - 1].second ? 1 : 0;
@@ -38,15 +39,15 @@ Eigen::MatrixXd log_odds_of_one_person(const Array& array, const std::vector<Clu
                                        const Diarization& diarization) {
   constexpr double impossible = -20;
   const Index count = std::ssize(places);
-  std::vector<std::vector<FrameRange>> turns(count);
+  std::vector<std::vector<Range>> turns(count);
   for (Index k = 0; k < count; ++k) {
-    turns[k] = runs_of(diarization.active, k);
-    std::erase_if(turns[k], [](FrameRange turn) { return turn.count < floor_frames; });
+    turns[k] = runs_of(diarization.active.row(k));
+    std::erase_if(turns[k], [](Range turn) { return turn.count < floor_frames; });
     if (turns[k].empty()) turns[k] = places[k].runs();
   }
   std::vector<Voiceprint> prints(count);
   parallel_for(count, [&](Index k) {
-    const std::vector<FrameRange> alone = diarization.alone(k, array);
+    const std::vector<Range> alone = diarization.alone(k, array);
     prints[k] = voiceprint_of(sampled_audio(array, alone.empty() ? turns[k] : alone, 20).channel(0));
   });
   Eigen::MatrixXd odds = Eigen::MatrixXd::Zero(count, count);
@@ -91,7 +92,7 @@ TalkerAssignment assign_talkers(const Array& array, const std::vector<Cluster>& 
   std::vector<int> seen;
   for (int& owner : owners) {
     if (std::ranges::count(seen, owner) == 0) seen.push_back(owner);
-    owner = static_cast<int>(std::ranges::find(seen, owner) - seen.begin());
+    owner = index_of(seen, owner);
   }
   return {owners, forced};
 }

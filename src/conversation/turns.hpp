@@ -9,9 +9,6 @@ namespace unmix {
 /// A row for each place, and a column for each short frame.
 using Flags = Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// The stretches in which one row of flags is set.
-std::vector<FrameRange> runs_of(const Flags& flags, Index row = 0);
-
 struct Turns {
   Flags active;
   /// One row: speech that comes from none of the places. It is given to the likeliest, so as not to be lost.

@@ -24,7 +24,7 @@ std::vector<Index> Blocks::peaks(int channel) const {
   const Index window = std::max<Index>(1, lasting(0.5));
   std::vector<Index> found;
   for (Index first = 0, peak = 0; first < count(); first += window) {
-    const Run run{first, std::min(first + window, count())};
+    const Range run{first, std::min(window, count() - first)};
     if (run.of(power.col(channel)).maxCoeff(&peak) > 0) found.push_back(first + peak);
   }
   return found;
@@ -36,29 +36,19 @@ Marks Blocks::trusted(int channel, const std::vector<Fault>& faults) const {
   Marks marks = Marks::Constant(count(), true);
   for (const Fault& fault : faults) {
     if (fault.channel != channel) continue;
-    Run{fault.first / frames, std::min(ceil_div(fault.end, frames), count())}.of(marks) = false;
+    Range::between(fault.first / frames, std::min(ceil_div(fault.end, frames), count())).of(marks) = false;
   }
   return marks;
 }
 
-Fault Blocks::fault(int channel, Run run, Fault::Kind kind) const {
-  return {channel, std::max<Index>(0, run.first - 1) * frames, (run.end + 1) * frames, kind};
+Fault Blocks::fault(int channel, Range run, Fault::Kind kind) const {
+  return {channel, std::max<Index>(0, run.first - 1) * frames, (run.end() + 1) * frames, kind};
 }
 
-std::vector<Run> runs_of(const Marks& marks, Index gap) {
-  std::vector<Run> runs;
-  for (Index i = 0; i < marks.size(); ++i) {
-    if (!marks[i]) continue;
-    if (runs.empty() || i > runs.back().end + gap) runs.push_back({i, i});
-    runs.back().end = i + 1;
-  }
-  return runs;
-}
-
-Run grown(Run run, const Marks& marks, Index reach) {
-  const Run most{std::max<Index>(0, run.first - reach), std::min(run.end + reach, marks.size())};
-  while (run.first > most.first && marks[run.first - 1]) --run.first;
-  while (run.end < most.end && marks[run.end]) ++run.end;
+Range grown(Range run, const Marks& marks, Index reach) {
+  const Range most = run.widened(reach).within({0, marks.size()});
+  while (run.first > most.first && marks[run.first - 1]) run = {run.first - 1, run.count + 1};
+  while (run.end() < most.end() && marks[run.end()]) ++run.count;
   return run;
 }
 
@@ -69,21 +59,6 @@ std::vector<Index> some_of(const Marks& marks, Index most) {
   return some;
 }
 
-Track smoothed(const Track& track, Index reach) {
-  Track means(track.size());
-  for (Index i = 0; i < track.size(); ++i) {
-    means[i] = Run{std::max<Index>(0, i - reach), std::min(i + reach + 1, track.size())}.of(track).mean();
-  }
-  return means;
-}
-
 double quantile(const Track& track, const Marks& marks, double share) { return quantile(track(marked(marks)), share); }
-
-double quantile(Track values, double share) {
-  if (values.size() == 0) return 0;
-  double* wanted = values.data() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.data(), wanted, values.data() + values.size());
-  return *wanted;
-}
 
 }  // namespace unmix

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "core/statistics.hpp"
 #include "unmix/diagnosis.hpp"
 
 namespace unmix {
@@ -10,15 +11,6 @@ namespace unmix {
 /// One value, or one yes or no, for each block.
 using Track = Eigen::ArrayXd;
 using Marks = Eigen::ArrayX<bool>;
-
-/// Consecutive blocks.
-struct Run {
-  Index first = 0;
-  Index end = 0;
-
-  Index size() const { return end - first; }
-  auto of(auto&& track) const { return track.segment(first, size()); }
-};
 
 /// The course of each channel: blocks by channels. A block lasts 20 ms, or longer if there would be too many.
 struct Blocks {
@@ -40,19 +32,14 @@ struct Blocks {
   /// The blocks that none of the channel's faults touches.
   Marks trusted(int channel, const std::vector<Fault>& faults) const;
   /// A run as a fault, with a block to spare at each end.
-  Fault fault(int channel, Run run, Fault::Kind kind) const;
+  Fault fault(int channel, Range run, Fault::Kind kind) const;
 };
 
-/// The marked runs. Those at most `gap` apart are one.
-std::vector<Run> runs_of(const Marks& marks, Index gap = 0);
 /// `run`, and the marked blocks that adjoin it, up to `reach` away.
-Run grown(Run run, const Marks& marks, Index reach);
+Range grown(Range run, const Marks& marks, Index reach);
 /// At most `most` of the marked blocks, from all over.
 std::vector<Index> some_of(const Marks& marks, Index most);
-/// The mean of the blocks up to `reach` away.
-Track smoothed(const Track& track, Index reach);
 /// The value that `share` of the marked ones are below, or 0 if none is marked.
 double quantile(const Track& track, const Marks& marks, double share);
-double quantile(Track values, double share);
 
 }  // namespace unmix

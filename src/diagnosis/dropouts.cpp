@@ -14,14 +14,14 @@ constexpr double least_sound = 0.03;
 /// A channel that may have dropped out.
 struct Suspect {
   int channel = 0;
-  Track level;            ///< Its power, relative to its loud one.
-  Marks dead;             ///< Where it has nothing, or no more than at its quietest.
-  std::vector<Run> runs;  ///< Of dead blocks, and not yet shown to be dropouts.
+  Track level;              ///< Its power, relative to its loud one.
+  Marks dead;               ///< Where it has nothing, or no more than at its quietest.
+  std::vector<Range> runs;  ///< Of dead blocks, and not yet shown to be dropouts.
 };
 
 Marks dead_blocks(const Blocks& blocks, const Track& level) {
   const Index reach = blocks.lasting(0.1);
-  const double floor = quantile(smoothed(level, reach), smoothed((level == 0).cast<double>(), reach) == 0, 0);
+  const double floor = quantile(moving_mean(level, reach), moving_mean((level == 0).cast<double>(), reach) == 0, 0);
   return level <= std::clamp(4 * floor, surely_dead, surely_alive);
 }
 
@@ -29,7 +29,7 @@ Marks dead_blocks(const Blocks& blocks, const Track& level) {
 Marks sounding_blocks(const Blocks& blocks, int channel, double loud) {
   const Index reach = blocks.lasting(0.1);
   Marks sounds = blocks.power.col(channel) > least_sound * loud &&
-                 smoothed(blocks.rumble.col(channel) - windy_rumble * blocks.power.col(channel), reach) < 0;
+                 moving_mean(blocks.rumble.col(channel) - windy_rumble * blocks.power.col(channel), reach) < 0;
   for (Index i = sounds.size() - 1; i > 0 && blocks.lasting(0.02) > 0; --i) sounds[i] = sounds[i] && sounds[i - 1];
   return sounds;
 }
@@ -60,7 +60,7 @@ Sharing sharing_of(const Recording& recording, const Blocks& blocks, int a, int 
 double lowest_peak(const Blocks& blocks, const Suspect& suspect) {
   const Index size = std::max<Index>(1, blocks.lasting(1));
   double lowest = 1;
-  for (Run run{0, size}; run.end <= blocks.count(); run = {run.first + size / 4 + 1, run.end + size / 4 + 1}) {
+  for (Range run{0, size}; run.end() <= blocks.count(); run.first += size / 4 + 1) {
     if (4 * run.of(suspect.dead).count() < size) lowest = std::min(lowest, run.of(suspect.level).maxCoeff());
   }
   return lowest;
@@ -68,20 +68,20 @@ double lowest_peak(const Blocks& blocks, const Suspect& suspect) {
 
 /// Whether a run is more than a pause or the work of a noise gate, which come often and never cut a sound short.
 /// `expected` is what the channel should have had.
-bool is_accident(const Blocks& blocks, const Suspect& suspect, Run run, const Track& expected, double gate) {
+bool is_accident(const Blocks& blocks, const Suspect& suspect, Range run, const Track& expected, double gate) {
   constexpr double cut_short = 0.08;
   if (run.first >= 2 && suspect.level[run.first - 2] > cut_short) return true;
   if (blocks.seconds((run.of(expected) > gate).count()) > 0.3) return true;
   const double depth = quantile(run.of(suspect.level), 0.5);
-  const auto is_another = [&](Run other) {
+  const auto is_another = [&](Range other) {
     return other.first != run.first && other.of(suspect.level).minCoeff() <= 10 * depth;
   };
   return run.first > 0 && std::ranges::none_of(suspect.runs, is_another);
 }
 
 /// Takes from the suspect the runs in which it misses what `witness` hears.
-std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, Suspect& suspect, int witness,
-                             double witness_loud) {
+std::vector<Range> missed_runs(const Recording& recording, const Blocks& blocks, Suspect& suspect, int witness,
+                               double witness_loud) {
   const Track& own = suspect.level;
   const Track other = blocks.power.col(witness) / witness_loud;
   const Marks sounds = sounding_blocks(blocks, witness, witness_loud);
@@ -90,23 +90,23 @@ std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, S
   const Track ratio = own / other;
   const double least_ratio = quantile(ratio, heard, 0.02);
   const Track least = sounds.select(least_ratio * other, 0);
-  const auto misses = [&](Run run) {
+  const auto misses = [&](Range run) {
     const bool is_constant = (run.of(own) == 0).any();
     return (run.of(least) > 10 * run.of(own)).count() > (is_constant ? 0 : blocks.lasting(0.1));
   };
-  std::vector<Run> found;
+  std::vector<Range> found;
   std::ranges::copy_if(suspect.runs, std::back_inserter(found), misses);
   if (found.empty() || blocks.seconds(heard.count()) < 0.25 * static_cast<double>(found.size())) return {};
 
   // A direct feed, such as the far end of a call, is as loud on a microphone as anything, and rests turn after turn.
   Index missed = 0;
-  for (const Run& run : found) missed += run.of(sounds).count();
+  for (const Range& run : found) missed += run.of(sounds).count();
   if (found.size() > 1 && 3 * missed > heard.count() && quantile(ratio, heard, 0.5) > 0.15) return {};
 
   const Track expected = sounds.select(quantile(ratio, heard, 0.3) * other, 0);
   const double gate = lowest_peak(blocks, suspect);
   const auto accidents =
-      std::ranges::count_if(found, [&](Run run) { return is_accident(blocks, suspect, run, expected, gate); });
+      std::ranges::count_if(found, [&](Range run) { return is_accident(blocks, suspect, run, expected, gate); });
   if (5 * accidents < std::ssize(found)) return {};
   // In a room every microphone hears every source, however faintly. A mixing desk can pan one away altogether, and
   // then the two channels have just one in common, or nearly part whenever the other is the louder.
@@ -119,10 +119,10 @@ std::vector<Run> missed_runs(const Recording& recording, const Blocks& blocks, S
 }
 
 /// A pause next to a dropout is quiet too, but not as quiet. The blocks in which it starts and ends are kept.
-Run without_pauses(Run run, const Track& level) {
+Range without_pauses(Range run, const Track& level) {
   const double deepest = 10 * quantile(run.of(level), 0.25);
-  while (level[run.first] > deepest && level[run.first + 1] > deepest) ++run.first;
-  while (level[run.end - 1] > deepest && level[run.end - 2] > deepest) --run.end;
+  while (level[run.first] > deepest && level[run.first + 1] > deepest) run = {run.first + 1, run.count - 1};
+  while (level[run.end() - 1] > deepest && level[run.end() - 2] > deepest) --run.count;
   return run;
 }
 
@@ -143,7 +143,7 @@ std::vector<Fault> find_dropouts(const Recording& recording, const Blocks& block
     suspect.runs = runs_of(suspect.dead);
     for (const int witness : channels) {
       if (witness == c) continue;
-      for (const Run run : missed_runs(recording, blocks, suspect, witness, loud[witness])) {
+      for (const Range run : missed_runs(recording, blocks, suspect, witness, loud[witness])) {
         faults.push_back(blocks.fault(c, without_pauses(run, suspect.level), Fault::Kind::dropout));
       }
     }

@@ -41,8 +41,8 @@ bool is_percussive(const Eigen::ArrayXd& samples, int rate) {
   const Track power = decimated((samples - samples.mean()).square(), std::max(1, rate / 100));
   Index at = 0;
   const double peak = power.maxCoeff(&at);
-  const Run body = runs_of(power >= peak / 4, power.size()).front();
-  return body.first >= 4 && at - body.first < 2 && body.size() < 8 &&
+  const Range body = runs_of(power >= peak / 4, power.size()).front();
+  return body.first >= 4 && at - body.first < 2 && body.count < 8 &&
          power.segment(body.first - 4, 3).mean() < peak / 20;
 }
 
@@ -71,10 +71,10 @@ bool has_pitch(const Eigen::ArrayXd& samples, int rate) {
 }
 
 /// Someone who seldom speaks is as rare and as alone on their microphone as a knock is, but sounds different.
-bool sounds_like_a_knock(const Recording& recording, const Blocks& blocks, int channel, Run run) {
-  if (blocks.seconds(run.size() - 1) > longest_seconds) return false;
+bool sounds_like_a_knock(const Recording& recording, const Blocks& blocks, int channel, Range run) {
+  if (blocks.seconds(run.count - 1) > longest_seconds) return false;
   const Index margin = recording.rate() / 6;
-  const Index frames = run.size() * blocks.frames;
+  const Index frames = run.count * blocks.frames;
   const Audio audio = recording.excerpt(run.first * blocks.frames - margin, frames + 2 * margin);
   const Eigen::ArrayXd samples = as_vector(audio[channel]).cast<double>();
   return is_percussive(samples, recording.rate()) ||
@@ -87,13 +87,13 @@ std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& chann
   std::vector<Fault> faults;
   for (const int c : channels) {
     const Track centred = blocks.mean.col(c) - quantile(blocks.mean.col(c), 0.5);
-    const Track excursion = smoothed(centred, blocks.lasting(0.04)).abs();
+    const Track excursion = moving_mean(centred, blocks.lasting(0.04)).abs();
     const double usual = quantile(excursion, 0.75);
     const double loud = std::sqrt(blocks.loud(c));
     const Marks settling = excursion > std::max(0.03 * loud, 3 * usual);
-    const Marks above_sound = excursion.square() > smoothed(blocks.power.col(c), blocks.lasting(0.04));
-    for (const Run& core : runs_of(above_sound && excursion > std::max(loud, 10 * usual))) {
-      if (blocks.seconds(core.size() - 1) > longest_seconds) continue;
+    const Marks above_sound = excursion.square() > moving_mean(blocks.power.col(c), blocks.lasting(0.04));
+    for (const Range& core : runs_of(above_sound && excursion > std::max(loud, 10 * usual))) {
+      if (blocks.seconds(core.count - 1) > longest_seconds) continue;
       faults.push_back(blocks.fault(c, grown(core, settling, blocks.lasting(0.5)), Fault::Kind::knock));
     }
   }
@@ -119,14 +119,14 @@ std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks,
     const Marks alone = all_trusted && leads.col(c) > (hear_alike ? 4 * std::max(1.0, usual_leads[c]) : 4);
     const double least_alone = hear_alike ? 0.1 * loud[c] : 5 * loud.maxCoeff();
     const Marks suspect = power > 30 * loud.maxCoeff() || (alone && power > least_alone);
-    const std::vector<Run> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
+    const std::vector<Range> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
     // More than a few are an instrument.
     if (static_cast<double>(runs.size()) > 4 + recording.seconds() / 10) continue;
     const Marks ringing = power > loud[c] || (leads.col(c) > 3 && power > 0.01 * loud[c]);
-    for (const Run& core : runs) {
+    for (const Range& core : runs) {
       if (!sounds_like_a_knock(recording, blocks, c, core)) continue;
-      Run run = grown(core, ringing, blocks.lasting(0.3));
-      run.end = std::min(run.end + blocks.lasting(0.06), blocks.count());
+      Range run = grown(core, ringing, blocks.lasting(0.3));
+      run.count = std::min(run.count + blocks.lasting(0.06), blocks.count() - run.first);
       faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
     }
   }

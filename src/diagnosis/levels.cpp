@@ -41,7 +41,7 @@ void correct_levels(const Blocks& blocks, const std::vector<Fault>& faults, Chan
     if (!trusted.all()) channel.rms = std::sqrt(mean_of(blocks.power.col(c) + centred.square()));
 
     const Index reach = blocks.lasting(0.04);
-    const double slow = mean_of(smoothed(smoothed(centred, reach), reach).square());
+    const double slow = mean_of(moving_mean(moving_mean(centred, reach), reach).square());
     const double audible = mean_of(sloping(blocks, c).select(0, blocks.power.col(c)));
     const bool drifts = is_sound && slow > harmless_drift * audible;
     channel.drift = drifts ? std::sqrt(slow) : 0;
@@ -77,7 +77,7 @@ bool is_steady(const Recording& recording, const Blocks& blocks, int channel, co
   double groups = 0;
   double sum = 0;
   double squares = 0;
-  for (Run group{0, size}; group.end <= blocks.count(); group = {group.end, group.end + size}) {
+  for (Range group{0, size}; group.end() <= blocks.count(); group.first += size) {
     const double power = group.of(blocks.power.col(channel)).mean();
     if (power == 0 || !group.of(counts).all()) continue;
     ++groups;

@@ -18,7 +18,7 @@ struct Target {
 /// Nothing if the sound is so narrow that any few channels would add up to it.
 std::optional<Target> target_at(Probes& probes, Index probe, int channel, Index lag) {
   const Eigen::MatrixXcd spectra = probes.powers_of(probe, channel, lag);
-  const Track power = smoothed(spectra.col(0).array().abs2(), 2);
+  const Track power = moving_mean(spectra.col(0).array().abs2(), 2);
   const double floor = 1e-4 * power.maxCoeff();
   if (4 * (power > floor).count() < power.size()) return {};
   return Target{probe, spectra.col(0), -spectra.rightCols(2), (power + floor).rsqrt()};

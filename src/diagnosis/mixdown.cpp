@@ -102,8 +102,8 @@ Track course_of(const Blocks& blocks, const Candidate& candidate) {
 bool is_levelled(const Blocks& blocks, const Candidate& candidate) {
   const Index reach = blocks.lasting(0.1);
   const std::vector<int> parts = all_parts(candidate.fit);
-  const Track heard = smoothed(blocks.power(Eigen::indexing::all, parts).rowwise().sum(), reach);
-  const Track given = smoothed(course_of(blocks, candidate), reach);
+  const Track heard = moving_mean(blocks.power(Eigen::indexing::all, parts).rowwise().sum(), reach);
+  const Track given = moving_mean(course_of(blocks, candidate), reach);
   const std::vector<Index> loud = some_of(heard > 0.01 * quantile(heard, 0.9) && given > 0, 1000);
   if (loud.empty()) return false;
   const Track levels = heard(loud).log();
@@ -118,7 +118,7 @@ Marks own_sound(const Blocks& blocks, const Candidate& candidate) {
   Track most = Track::Zero(blocks.count());
   for (const int part : all_parts(fit)) {
     const double gain = (fit.shares.col(part) > fit.misfits).select(fit.gains.col(part), 0).maxCoeff();
-    most += gain * (5 * smoothed(blocks.power.col(part), 2)).sqrt();
+    most += gain * (5 * moving_mean(blocks.power.col(part), 2)).sqrt();
   }
   const Marks marks = course_of(blocks, candidate) > most.square().max(0.01 * blocks.loud(candidate.channel));
   return marks.count() > blocks.lasting(0.1) ? marks : Marks::Constant(blocks.count(), false);
@@ -258,7 +258,7 @@ std::vector<std::string> mark_mixdowns(const Recording& recording, const Blocks&
     ChannelDiagnosis& channel = channels[found->channel];
     channel.made_of = all_parts(found->fit);
     channel.state = channel.made_of.size() == 1 ? ChannelState::copy : ChannelState::mix;
-    if (const std::vector<Run> runs = runs_of(own_sound(blocks, *found)); !runs.empty()) {
+    if (const std::vector<Range> runs = runs_of(own_sound(blocks, *found)); !runs.empty()) {
       notes.push_back(fmt::format("Channel {} also has a sound of its own, first at {:.1f} s, which is in no output.",
                                   found->channel + 1, blocks.seconds(runs[0].first)));
     }

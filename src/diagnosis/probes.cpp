@@ -92,7 +92,7 @@ std::vector<std::vector<Index>> likely_lags(const Recording& recording, const Bl
       Index at = 0;
       if (heights.maxCoeff(&at) <= least_coherence * static_cast<double>(2 * bins * std::ssize(places))) break;
       if (at != reach) lags[channels[k]].push_back(at - reach);
-      Run{std::max<Index>(0, at - lobe), std::min(at + lobe + 1, heights.size())}.of(heights) = 0;
+      Range{at, 1}.widened(lobe).within({0, heights.size()}).of(heights) = 0;
     }
   }
   return lags;

@@ -35,8 +35,8 @@ std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, c
   Eigen::ArrayXXd rumbles = Eigen::ArrayXXd::Zero(blocks.count(), recording.channels());
   Eigen::ArrayXX<bool> rumbling(blocks.count(), recording.channels());
   for (const int c : channels) {
-    const Track rumble = smoothed(blocks.rumble.col(c), reach);
-    const Track power = smoothed(blocks.power.col(c), reach);
+    const Track rumble = moving_mean(blocks.rumble.col(c), reach);
+    const Track power = moving_mean(blocks.power.col(c), reach);
     rumbling.col(c) = rumble > windy_rumble * power;
     const double calm = quantile(power, !rumbling.col(c), 0.75);
     if (calm > 0) rumbles.col(c) = rumble / calm;
@@ -55,10 +55,10 @@ std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, c
     // Without calm stretches there is nothing better to learn from.
     if (!strong.any() || 4 * blowing.count() > 3 * blocks.count()) continue;
     // Smoothing spreads a thump over its quiet neighbours, which are not what is to be judged.
-    const Marks present = 4 * blocks.rumble.col(c) > smoothed(blocks.rumble.col(c), reach);
+    const Marks present = 4 * blocks.rumble.col(c) > moving_mean(blocks.rumble.col(c), reach);
     if (!sounds_like_wind(recording, blocks, c, strong && present)) continue;
     const Marks stirring = rumbles.col(c) > 1.5 * calmest;
-    for (const Run& gust : runs_of(blowing, reach)) {
+    for (const Range& gust : runs_of(blowing, reach)) {
       faults.push_back(blocks.fault(c, grown(gust, stirring, 2 * reach), Fault::Kind::wind));
     }
   }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/numbers.hpp"
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 #include "directions/placement.hpp"
 #include "directions/plane_wave.hpp"
 #include "unmix/summary.hpp"

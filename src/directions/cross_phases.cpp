@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/as_vector.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix::directions {
 namespace {
@@ -80,7 +81,7 @@ void GccPhat::add_onset(std::span<const float> output, Index start, Index first,
   transform(output.subspan(start), now);
   transform(output.subspan(start - hops_before * stft_.hop()), before);
   for (Index m = 0; m < std::ssize(microphones_); ++m) transform(heard_[microphones_[m]], first_microphone + m);
-  Index mixture = first_microphone + (std::ranges::find(microphones_, own_) - microphones_.begin());
+  Index mixture = first_microphone + index_of(microphones_, own_);
   if (mixture == real_.cols()) transform(heard_[own_], mixture = own_microphone);
 
   const auto x = [&](Index column) { return real_.col(column); };

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/numbers.hpp"
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix::directions {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/numbers.hpp"
+#include "core/statistics.hpp"
 #include "model/stages.hpp"
 
 namespace unmix {
@@ -59,17 +59,15 @@ void reorder(const std::vector<int>& order, Items& items) {
 void put_in_track_order(JobResult& result, std::vector<std::filesystem::path>& files) {
   Summary& summary = result.summary;
   if (summary.mixing != Mixing::close) return;
-  std::vector<int> order(summary.sources.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int k) { return summary.sources[k].microphone; });
+  const std::vector<int> order =
+      descending_order(std::ssize(summary.sources), [&](int k) { return -summary.sources[k].microphone; });
   reorder(order, summary.sources);
   reorder(order, result.sources);
   reorder(order, result.starts_seconds);
   reorder(order, result.removed);
   reorder(order, files);
   for (Segment& segment : summary.timeline) {
-    for (Presence& one : segment.active)
-      one.source = static_cast<int>(std::ranges::find(order, one.source) - order.begin());
+    for (Presence& one : segment.active) one.source = index_of(order, one.source);
   }
 }
 

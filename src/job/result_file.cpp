@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/statistics.hpp"
 #include "job/own_part.hpp"
 #include "kernels/moments.hpp"
 #include "model/parts.hpp"
@@ -67,7 +68,7 @@ void ResultFile::write(AudioView outputs) {
 Audio ResultFile::with_treble_share(AudioView outputs) {
   Audio both(2, outputs.frames(), outputs.rate());
   copy_frames(outputs.channel(plan_.first_output), 0, both.channel(0));
-  const auto own = static_cast<int>(std::ranges::find(sharing_, plan_.first_output) - sharing_.begin());
+  const auto own = index_of(sharing_, plan_.first_output);
   if (own == std::ssize(sharing_)) return both;  // The residual gets none.
   for (Index frame = 0; frame < outputs.frames(); ++frame) {
     if (!linear_) treble_->hear([&](int k) { return outputs[sharing_[k]][frame]; });

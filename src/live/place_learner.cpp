@@ -11,9 +11,9 @@
 namespace unmix {
 namespace {
 
-Index frames_in(const std::vector<FrameRange>& runs) {
+Index frames_in(const std::vector<Range>& runs) {
   Index frames = 0;
-  for (const FrameRange& run : runs) frames += run.count;
+  for (const Range& run : runs) frames += run.count;
   return frames;
 }
 
@@ -50,11 +50,11 @@ std::vector<FilterBank> pair_filters(const std::vector<BinMatrices>& covariances
 }
 
 // Each talker's solos on the reference microphone, and silence elsewhere.
-Audio solos_of(const std::vector<std::vector<FrameRange>>& alone, const TalkerAssignment& owners, AudioView reference,
+Audio solos_of(const std::vector<std::vector<Range>>& alone, const TalkerAssignment& owners, AudioView reference,
                Index hop) {
   Audio solos(owners.count(), reference.frames(), reference.rate());
   for (std::size_t place = 0; place < alone.size(); ++place) {
-    for (const FrameRange& run : alone[place]) {
+    for (const Range& run : alone[place]) {
       const Index first = std::min(run.first * hop, solos.frames());
       copy_frames(reference, first,
                   solos.channel(owners.talkers[place]).slice(first, std::min(run.count * hop, solos.frames() - first)));
@@ -102,7 +102,7 @@ std::optional<LiveModel> learn_live_places(const LiveMemory::Recalled& recalled,
   // With more microphones, short frames tell two talkers apart well enough.
   const bool needs_pairs = array.size() <= 3;
   const Stft lasting = Stft::lasting(0.5, excerpt.audio.rate(), 2);
-  std::vector<std::vector<FrameRange>> alone;
+  std::vector<std::vector<Range>> alone;
   std::vector<BinMatrices> long_covariances;
   for (Index k = 0; k < std::ssize(conversation.places); ++k) {
     alone.push_back(heard->diarization.alone(k, array));

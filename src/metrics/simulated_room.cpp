@@ -9,6 +9,7 @@
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "directions/placement.hpp"
 #include "unmix/error.hpp"
 #include "unmix/mix.hpp"
 
@@ -17,7 +18,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double sound_speed = 343;
 constexpr double roughness_metres = 0.05;  // Perfect walls give a sweeping echo that no real room has.
 constexpr int pulse_taps = 32;
 constexpr int pulse_phases = 256;
@@ -47,7 +47,9 @@ std::vector<Pulse> fractional_pulses() {
 }
 
 /// How far sound travels during the response.
-double reach(const Room& room) { return distance(room.size, {}) + sound_speed * room.reverberation_seconds; }
+double reach(const Room& room) {
+  return distance(room.size, {}) + directions::speed_of_sound * room.reverberation_seconds;
+}
 
 /// Calls `use(image)` on each image of a source within reach.
 template <class Use>
@@ -101,7 +103,7 @@ double wall_reflection(const Room& room) {
       const double level = decibels(energy / remaining[0]);
       return level <= -5 && level > -35;
     });
-    const double seconds = 2 * static_cast<double>(decaying) * step_metres / sound_speed;
+    const double seconds = 2 * static_cast<double>(decaying) * step_metres / directions::speed_of_sound;
     (seconds < room.reverberation_seconds ? low : high) = trial;
   }
   return low;
@@ -152,7 +154,7 @@ Room random_room(int microphones, int sources, std::uint64_t seed) {
 std::vector<Audio> impulse_responses(const Room& room, int rate) {
   check(room);
   const std::vector<Pulse> pulses = fractional_pulses();
-  const auto frames = static_cast<Index>(reach(room) / sound_speed * rate) + pulse_taps;
+  const auto frames = static_cast<Index>(reach(room) / directions::speed_of_sound * rate) + pulse_taps;
   const double reflection = wall_reflection(room);
   std::vector<Audio> responses(room.sources.size());
   parallel_for(std::ssize(responses), [&](Index source) {
@@ -163,7 +165,7 @@ std::vector<Audio> impulse_responses(const Room& room, int rate) {
       while (std::ssize(strengths) <= image.reflections) strengths.push_back(-reflection * strengths.back());
       for (int microphone = 0; microphone < response.channels(); ++microphone) {
         const double metres = distance(image.position, room.microphones[microphone]);
-        const Index arrival = std::lrint(metres * (rate * pulse_phases / sound_speed));
+        const Index arrival = std::lrint(metres * (rate * pulse_phases / directions::speed_of_sound));
         const Index first = arrival / pulse_phases + 1 - pulse_taps / 2;
         const Pulse& pulse = pulses[arrival % pulse_phases];
         const auto gain = static_cast<float>(strengths[image.reflections] / metres);

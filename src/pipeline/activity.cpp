@@ -4,7 +4,7 @@
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 #include "kernels/moments.hpp"
 #include "model/parts.hpp"
 #include "timeline/segments.hpp"

@@ -79,16 +79,16 @@ bool take_turns(const Array& array, const Diarization& diarization, std::uint64_
   constexpr Index floor_frames = 5 * block_frames;
   constexpr std::size_t places_to_check = 3;
   constexpr int often = 8;
-  std::vector<std::vector<FrameRange>> solos;
+  std::vector<std::vector<Range>> solos;
   for (Index k = 0; k < diarization.active.rows(); ++k) solos.push_back(diarization.alone(k, array));
   std::erase_if(solos, [](const auto& runs) {
-    return std::ranges::none_of(runs, [](FrameRange run) { return run.count >= floor_frames; });
+    return std::ranges::none_of(runs, [](Range run) { return run.count >= floor_frames; });
   });
   if (solos.size() < 2) return false;
   if (changes_of_turn(diarization.active) >= often) return true;
-  const auto frames_in = [](const std::vector<FrameRange>& runs) {
+  const auto frames_in = [](const std::vector<Range>& runs) {
     return std::accumulate(runs.begin(), runs.end(), 0.0,
-                           [](double sum, FrameRange run) { return sum + static_cast<double>(run.count); });
+                           [](double sum, Range run) { return sum + static_cast<double>(run.count); });
   };
   std::ranges::stable_sort(solos, std::greater(), frames_in);
   Eigen::ArrayXd votes(std::min(places_to_check, solos.size()));
@@ -107,7 +107,7 @@ int places_around_a_move(const Flags& active) {
   constexpr double stray = 0.15;  // Of a place's frames, on the wrong side.
   for (Index k = 0; k < active.rows(); ++k) {
     // People who each speak once never return to a place either.
-    if (std::ranges::count_if(runs_of(active, k), [](FrameRange run) { return run.count >= floor_frames; }) < 2)
+    if (std::ranges::count_if(runs_of(active.row(k)), [](Range run) { return run.count >= floor_frames; }) < 2)
       return 0;
   }
   const Eigen::ArrayXd all = active.cast<double>().rowwise().sum();

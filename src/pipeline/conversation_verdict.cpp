@@ -30,7 +30,7 @@ bool are_alike(const Cluster& a, const Cluster& b) { return !were_split(a, b) &&
 std::string doubt_about_count(const ConversationAnalysis& analysis, bool told) {
   const std::vector<Cluster>& places = analysis.places.voices;
   const auto runs = runs_of(analysis.diarization.strange);
-  const bool stranger = std::ranges::any_of(runs, [](FrameRange run) { return run.count > 4 * block_frames; });
+  const bool stranger = std::ranges::any_of(runs, [](Range run) { return run.count > 4 * block_frames; });
   if (analysis.all_moved) return "Everyone changes place at once, and may have changed outputs too.";
   if (analysis.places.has_stray || stranger) return "A sound that has no file of its own may be another talker.";
   for (std::size_t a = 0; a < places.size(); ++a) {

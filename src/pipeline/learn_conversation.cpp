@@ -1,9 +1,8 @@
 #include "pipeline/learn_conversation.hpp"
 
-#include <numeric>
-
 #include "conversation/covariances.hpp"
 #include "core/as_vector.hpp"
+#include "core/statistics.hpp"
 #include "model/stages.hpp"
 #include "pipeline/conversation_verdict.hpp"
 #include "pipeline/solution.hpp"
@@ -17,18 +16,12 @@ namespace {
 constexpr double shortest_conversation_seconds = 9;
 constexpr double few_turns_seconds = 20;
 
-int row_of(const Excerpt& excerpt, int channel) {
-  return static_cast<int>(std::ranges::find(excerpt.channels, channel) - excerpt.channels.begin());
-}
-
 void put_loudest_first(ConversationAnalysis& analysis, Conversation& conversation) {
   const std::vector<Interference> talkers = interference_in(analysis, conversation);
-  std::vector<int> order(talkers.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int k) { return -talkers[k].own; });
+  const std::vector<int> order = descending_order(std::ssize(talkers), [&](int k) { return talkers[k].own; });
   for (std::size_t k = 0; k < conversation.places.size(); ++k) {
     int& talker = analysis.owners.talkers[k];
-    talker = conversation.places[k].talker = static_cast<int>(std::ranges::find(order, talker) - order.begin());
+    talker = conversation.places[k].talker = index_of(order, talker);
   }
 }
 
@@ -38,7 +31,7 @@ std::vector<int> references_for(const Conversation& conversation, int talkers, c
   Eigen::MatrixXd powers = Eigen::MatrixXd::Zero(talkers, excerpt.useful);
   for (const Place& place : conversation.places) {
     for (int m = 0; m < place.onsets.rows(); ++m) {
-      const int row = row_of(excerpt, conversation.microphones[m]);
+      const int row = index_of(excerpt.channels, conversation.microphones[m]);
       for (Index bin = tile_bins; bin < place.onsets.bins(); ++bin)
         powers(place.talker, row) += place.onsets.get(m, bin, m).real() * square(excerpt.levels[row]);
     }
@@ -60,7 +53,7 @@ FilterBank front_filters(const Conversation& conversation, const std::vector<int
   if (echo.taps == 0) return selection(inputs, channels, gains);
   FilterBank filters(static_cast<int>(channels.size()), inputs, echo.taps, echo.lead);
   for (int k = 0; k < filters.outputs; ++k) {
-    const int row = row_of(excerpt, channels[k]);
+    const int row = index_of(excerpt.channels, channels[k]);
     for (int m = 0; m < excerpt.useful; ++m) {
       const auto gain = static_cast<float>(gains[k] * excerpt.levels[row] / excerpt.levels[m]);
       as_vector(filters.filter(k, excerpt.channels[m])) = -gain * as_vector(echo.filter(row, m));
@@ -95,7 +88,7 @@ Summary summary_of(const ConversationAnalysis& analysis, const Model::Parts& par
 }  // namespace
 
 std::optional<LearnedParts> learn_conversation(const Recording& recording, const Diagnosis& diagnosis,
-                                               const Excerpt& excerpt, bool in_a_room, const Options& options) {
+                                               const Excerpt& excerpt, Mixing mixing, const Options& options) {
   const bool allowed = options.method == Method::automatic && !options.linear && options.sources != 1;
   if (!allowed || excerpt.useful < 2 || recording.seconds() < shortest_conversation_seconds) return {};
   Model::Parts parts;
@@ -124,13 +117,13 @@ std::optional<LearnedParts> learn_conversation(const Recording& recording, const
     const auto outputs = parts.microphones.begin() + Index{place.talker} * parts.channels_per_source;
     const FilterBank filters = front_filters(conversation, {outputs, outputs + parts.channels_per_source}, excerpt,
                                              echo, recording.channels());
-    const std::vector<FrameRange> alone = analysis->diarization.alone(k, array);
+    const std::vector<Range> alone = analysis->diarization.alone(k, array);
     learn_paths(*filtered(recording, parts.offsets, filters), array.size(),
                 alone.empty() ? analysis->places.voices[k].runs() : alone, place);
   }
 
   Summary summary = summary_of(*analysis, parts, options);
-  summary.mixing = in_a_room ? Mixing::room : Mixing::instantaneous;
+  summary.mixing = mixing;
   summary.timeline = timeline_with(turns_of(analysis->diarization, conversation, array.framing.brief().hop()), parts,
                                    recording, diagnosis);
   for (int k = 0; k < parts.sources; ++k) summary.sources[k].active = spans_of(summary.timeline, k, parts.rate);

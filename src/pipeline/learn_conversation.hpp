@@ -14,9 +14,8 @@ struct LearnedParts {
 };
 
 /// The default method for people who take turns, or nothing if the recording is something else. It listens to the whole
-/// recording; `excerpt` only says which channels to use, and how they echo. With `in_a_room` false they are mixed by
-/// gains.
+/// recording; `excerpt` only says which channels to use, and how they echo. `mixing` is for the summary.
 std::optional<LearnedParts> learn_conversation(const Recording& recording, const Diagnosis& diagnosis,
-                                               const Excerpt& excerpt, bool in_a_room, const Options& options);
+                                               const Excerpt& excerpt, Mixing mixing, const Options& options);
 
 }  // namespace unmix

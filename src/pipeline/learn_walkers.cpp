@@ -1,8 +1,7 @@
 #include "pipeline/learn_walkers.hpp"
 
-#include <numeric>
-
 #include "core/as_vector.hpp"
+#include "core/statistics.hpp"
 #include "model/stages.hpp"
 #include "pipeline/solution.hpp"
 #include "timeline/find_timeline.hpp"
@@ -64,9 +63,7 @@ LearnedParts follow_talkers(Model::Parts parts, const Array& array, TalkerCount 
   const int measured = options.reference.kind == Reference::Kind::own ? array.size() : 1;
   const Eigen::ArrayXXd heard =
       powers_of(Walkers(array, talker_count.paths, measured), options.progress).reshaped(measured, talkers);
-  parts.walkers.resize(talkers);
-  std::iota(parts.walkers.begin(), parts.walkers.end(), 0);
-  std::ranges::stable_sort(parts.walkers, {}, [&](int path) { return -heard.col(path).maxCoeff(); });
+  parts.walkers = descending_order(talkers, [&](int path) { return heard.col(path).maxCoeff(); });
   const Eigen::MatrixXd powers = Eigen::MatrixXd::NullaryExpr(talkers, excerpt.useful, [&](Index k, Index row) {
     return heard(row * measured / excerpt.useful, parts.walkers[k]) * square(excerpt.levels[row]);
   });
@@ -115,10 +112,6 @@ LearnedParts with_doubt(LearnedParts seated, const TalkerCount& talker_count, co
   return seated;
 }
 
-bool is_exact(const LearnedParts& learned) {
-  return !learned.parts.mask && !learned.parts.conversation && learned.summary.assessment.verdict == Verdict::separated;
-}
-
 // Every recording in a room pays for this, so it takes few microphones and little of the time.
 bool anyone_moves(Conversation listened, const Recording& recording, const std::vector<float>& offsets, int wanted) {
   constexpr double glance_seconds = 20;
@@ -135,33 +128,42 @@ bool anyone_moves(Conversation listened, const Recording& recording, const std::
 
 }  // namespace
 
-LearnedParts learn_walkers(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
-                           bool in_a_room, const Options& options, const std::function<LearnedParts()>& learn_seated) {
+std::optional<TalkerCount> find_walkers(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                                        const Options& options) {
   const bool allowed = !options.linear && !options.dereverb && excerpt.useful >= 2;
-  if (!allowed || recording.seconds() < shortest_walk_seconds || has_lasting_faults(diagnosis, recording))
-    return learn_seated();
-  std::optional<LearnedParts> learned;
-  const auto seated = [&]() -> LearnedParts& { return learned ? *learned : learned.emplace(learn_seated()); };
-  // A walk can blur the delays until they look like none.
-  if (!in_a_room && is_exact(seated())) return std::move(seated());
+  if (!allowed || recording.seconds() < shortest_walk_seconds || has_lasting_faults(diagnosis, recording)) return {};
+  const Conversation listened = with_microphones_of(excerpt);
+  const std::vector<float> offsets = offsets_of(diagnosis);
+  if (!anyone_moves(listened, recording, offsets, options.sources)) return {};
+  TalkerCount talker_count = count_talkers(measure_delays(array_of(listened, recording, offsets, {})), options.sources);
+  if (!talker_count.anyone_moves()) return {};
+  return talker_count;
+}
 
+bool must_be_followed(const TalkerCount& talker_count, const Excerpt& excerpt) {
+  const bool is_clear = talker_count.walkers > 0 && talker_count.is_plain && talker_count.jumping_paths == 0;
+  return is_clear && (talker_count.walkers > 1 || std::ssize(talker_count.paths.talkers) != excerpt.useful);
+}
+
+LearnedParts learn_walkers(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                           TalkerCount talker_count, const Options& options) {
+  const Conversation listened = with_microphones_of(excerpt);
   Model::Parts parts;
   parts.rate = recording.rate();
   parts.offsets = offsets_of(diagnosis);
-  const Conversation listened = with_microphones_of(excerpt);
-  if (!anyone_moves(listened, recording, parts.offsets, options.sources)) return std::move(seated());
-  const Array array = array_of(listened, recording, parts.offsets, {});
-  TalkerCount talker_count = count_talkers(measure_delays(array), options.sources);
-  if (!talker_count.anyone_moves()) return std::move(seated());
-  const bool has_rival = talker_count.walkers == 0 || !talker_count.is_plain || talker_count.jumping_paths > 0 ||
-                         (talker_count.walkers == 1 && std::ssize(talker_count.paths.talkers) == array.size());
-  if (has_rival && does_better(seated(), talker_count, array.size()))
-    return with_doubt(std::move(seated()), talker_count, options);
-
   parts.filter_banks = {selection(recording.channels(), listened.microphones, listened.gains)};
+  const Array array = array_of(listened, recording, parts.offsets, {});
   LearnedParts followed = follow_talkers(std::move(parts), array, std::move(talker_count), excerpt, options);
   followed.summary.timeline = timeline_of(followed.parts, recording, diagnosis, options.progress).timeline;
   return followed;
+}
+
+LearnedParts seated_or_followed(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                                LearnedParts seated, std::optional<TalkerCount> walkers, const Options& options) {
+  if (!walkers) return seated;
+  if (!must_be_followed(*walkers, excerpt) && does_better(seated, *walkers, excerpt.useful))
+    return with_doubt(std::move(seated), *walkers, options);
+  return learn_walkers(recording, diagnosis, excerpt, std::move(*walkers), options);
 }
 
 }  // namespace unmix

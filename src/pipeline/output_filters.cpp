@@ -1,5 +1,6 @@
 #include "pipeline/output_filters.hpp"
 
+#include "core/statistics.hpp"
 #include "room/band_reassignment.hpp"
 #include "room/direct_sound.hpp"
 #include "room/projection_back.hpp"
@@ -53,7 +54,7 @@ FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& d
   std::vector<int> rows;
   for (const Image& image : outputs) {
     if (std::ranges::count(heard_at, image.channel) == 0) heard_at.push_back(image.channel);
-    rows.push_back(static_cast<int>(std::ranges::find(heard_at, image.channel) - heard_at.begin()));
+    rows.push_back(index_of(heard_at, image.channel));
   }
   Audio targets = Audio::uninitialised(static_cast<int>(heard_at.size()), audio.frames(), audio.rate());
   for (int k = 0; k < targets.channels(); ++k) copy_frames(audio.channel(heard_at[k]), 0, targets.channel(k));

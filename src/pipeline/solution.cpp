@@ -1,5 +1,7 @@
 #include "pipeline/solution.hpp"
 
+#include "core/statistics.hpp"
+
 namespace unmix {
 namespace {
 
@@ -13,9 +15,7 @@ bool is_missing_from_first(const Excerpt& excerpt, const Eigen::RowVectorXd& pow
 
 std::vector<Image> choose_outputs(const Excerpt& excerpt, const Reference& reference, const Eigen::MatrixXd& powers,
                                   const std::vector<int>& own) {
-  const auto place_of = [&](int channel) {
-    return static_cast<int>(std::ranges::find(excerpt.channels, channel) - excerpt.channels.begin());
-  };
+  const auto place_of = [&](int channel) { return index_of(excerpt.channels, channel); };
   std::vector<Image> outputs;
   for (int source = 0; source < powers.rows(); ++source) {
     if (reference.kind == Reference::Kind::all) {

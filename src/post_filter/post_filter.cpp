@@ -26,10 +26,10 @@ PartGains changes_of(PartGains gains, float strength) {
 }
 
 // The samples of a run, less the digital silence at either end.
-Run sounding_samples(std::span<const float> samples, Run run, Index hop) {
-  Run span{run.first * hop, (run.end + 1) * hop};
-  while (span.count() > 0 && samples[span.first] == 0) ++span.first;
-  while (span.count() > 0 && samples[span.end - 1] == 0) --span.end;
+Range sounding_samples(std::span<const float> samples, Range run, Index hop) {
+  Range span{run.first * hop, (run.count + 1) * hop};
+  while (span.count > 0 && samples[span.first] == 0) span = {span.first + 1, span.count - 1};
+  while (span.count > 0 && samples[span.end() - 1] == 0) --span.count;
   return span;
 }
 
@@ -46,29 +46,29 @@ void PostFilter::filter(AudioView audio, MutableAudioView out) const {
   const Index start = (context_frames() + 1) * hop;
   const Index frames = round_up(2 * context_frames() + ceil_div(out.frames(), hop), Features::block_frames);
   audio = audio.slice(context() - start, (frames + 1) * hop);
-  const Run wanted_samples{start, start + out.frames()};
-  const Run wanted{context_frames(), ceil_div(wanted_samples.end, hop)};
+  const Range wanted_samples{start, out.frames()};
+  const Range wanted = Range::between(context_frames(), ceil_div(wanted_samples.end(), hop));
   copy_frames(audio.channel(0, out.channels()), start, out);
 
   const Stretch stretch(audio, outputs_, stft_);
   parallel_for(outputs_.sources(), [&](Index index) {
     const auto source = static_cast<int>(index);
-    for (const Run& run : stretch.runs_of(source)) {
-      const Run changed = run.within(wanted);
-      if (changed.count() <= 0) continue;
-      const Run seen = run.within({changed.first - network_reach(), changed.end + network_reach()});
+    for (const Range& run : stretch.runs_of(source)) {
+      const Range changed = run.within(wanted);
+      if (changed.count <= 0) continue;
+      const Range seen = run.within(changed.widened(network_reach()));
       const Features features = stretch.features(source, run);
       const auto fill = [&](Index frame, float* rows) { features.fill(seen.first - run.first + frame, rows); };
-      PartGains gains = run_network(seen.count(), fill);
+      PartGains gains = run_network(seen.count, fill);
       if (outputs_.origin.track)
-        spare_own_sound(features.rest_over_output().middleCols(seen.first - run.first, seen.count()), gains);
+        spare_own_sound(features.rest_over_output().middleCols(seen.first - run.first, seen.count), gains);
       const PartGains changes = changes_of(std::move(gains), strength_);
       for (int output = source * outputs_.width; output < (source + 1) * outputs_.width; ++output) {
         const Audio change = stretch.change_in(output, changes, seen.first, changed);
-        const Run span = sounding_samples(audio[output], run, hop).within(wanted_samples);
-        if (span.count() <= 0) continue;
-        as_vector(out[output].subspan(span.first - start, span.count())) +=
-            as_vector(change[0].subspan(span.first - changed.first * hop, span.count()));
+        const Range span = sounding_samples(audio[output], run, hop).within(wanted_samples);
+        if (span.count <= 0) continue;
+        as_vector(out[output].subspan(span.first - start, span.count)) +=
+            as_vector(change[0].subspan(span.first - changed.first * hop, span.count));
       }
     }
   });

@@ -57,7 +57,7 @@ Stretch::Stretch(AudioView audio, const Outputs& outputs, const Stft& stft)
   const Index frames = audio.frames() / stft.hop() - 1;
   parallel_for(audio.channels(), [&](Index channel) {
     const std::span<const float> samples = audio[static_cast<int>(channel)];
-    std::vector<Run>& runs = runs_[channel];
+    std::vector<Range>& runs = runs_[channel];
     Fft fft(stft.size());
     spectra_[channel].resize(2 * bin_count, frames);
     powers_[channel].resize(band_count, frames);
@@ -65,8 +65,9 @@ Stretch::Stretch(AudioView audio, const Outputs& outputs, const Stft& stft)
       const auto block = samples.subspan(first * stft.hop(), (block_frames + 1) * stft.hop());
       sounding_[channel].push_back(std::ranges::any_of(block, [](float sample) { return sample != 0; }));
       if (!sounding_[channel].back()) continue;
-      if (runs.empty() || runs.back().end < first) runs.push_back({first, first});
-      for (Index& frame = runs.back().end; frame < first + block_frames; ++frame) {
+      if (runs.empty() || runs.back().end() < first) runs.push_back({first, 0});
+      runs.back().count += block_frames;
+      for (Index frame = first; frame < first + block_frames; ++frame) {
         analyse(samples, frame, stft, fft, &spectra_[channel](0, frame));
         power_into(spectra_[channel].col(frame), powers_[channel], frame);
       }
@@ -90,15 +91,14 @@ Stretch::Spectrum Stretch::sum_of(const std::vector<int>& channels, Index frame)
   return sum;
 }
 
-Features Stretch::features(int source, Run run) const {
+Features Stretch::features(int source, Range run) const {
   const int output = guide_of(source);
   const auto total_power = [&](const std::vector<int>& channels) {
-    Plane total = Plane::Zero(band_count, run.count());
+    Plane total = Plane::Zero(band_count, run.count);
     for (const int channel : channels) {
-      for (const Run& theirs : runs_[channel]) {
-        if (const Run both = theirs.within(run); both.count() > 0)
-          total.middleCols(both.first - run.first, both.count()) +=
-              powers_[channel].middleCols(both.first, both.count());
+      for (const Range& theirs : runs_[channel]) {
+        if (const Range both = theirs.within(run); both.count > 0)
+          total.middleCols(both.first - run.first, both.count) += powers_[channel].middleCols(both.first, both.count);
       }
     }
     return total;
@@ -107,13 +107,13 @@ Features Stretch::features(int source, Run run) const {
   for (int other = 0; other < outputs_.sources(); ++other) {
     if (other != source) others.push_back(guide_of(other));
   }
-  const auto blank = [&] { return Plane(band_count, run.count()); };
+  const auto blank = [&] { return Plane(band_count, run.count); };
   Powers powers{total_power({output}), blank(), blank(), total_power({residual_of(output)}),
                 total_power(others),   blank(), blank()};
 
   std::vector<int> in_rest = siblings_of(output);
   in_rest.push_back(residual_of(output));
-  for (Index t = 0; t < run.count(); ++t) {
+  for (Index t = 0; t < run.count; ++t) {
     const auto own = spectra_[output].col(run.first + t);
     const Spectrum rest = sum_of(in_rest, run.first + t);
     power_into(rest, powers.rest, t);
@@ -124,7 +124,7 @@ Features Stretch::features(int source, Run run) const {
   return {std::move(powers), outputs_.origin};
 }
 
-Audio Stretch::change_in(int output, const PartGains& changes, Index changes_first, Run frames) const {
+Audio Stretch::change_in(int output, const PartGains& changes, Index changes_first, Range frames) const {
   const Index hop = stft_.hop();
   const std::array<std::vector<int>, 3> parts{{{output}, siblings_of(output), {residual_of(output)}}};
   const std::array<const Plane*, 3> part_changes{&changes.output, &changes.others, &changes.residual};
@@ -132,9 +132,9 @@ Audio Stretch::change_in(int output, const PartGains& changes, Index changes_fir
   const bool has_treble = hop > bin_count;
   const Eigen::ArrayXf window = Eigen::ArrayXf::LinSpaced(2 * hop + 1, 0, std::numbers::pi_v<float>).sin().square();
 
-  Audio change(1, (frames.count() + 1) * hop, audio_.rate());
+  Audio change(1, (frames.count + 1) * hop, audio_.rate());
   Fft fft(stft_.size());
-  for (Index frame = frames.first; frame < frames.end; ++frame) {
+  for (Index frame = frames.first; frame < frames.end(); ++frame) {
     Spectrum spectrum = Spectrum::Zero();
     auto samples = as_vector(change[0].subspan((frame - frames.first) * hop, 2 * hop)).array();
     for (std::size_t part = 0; part < parts.size(); ++part) {

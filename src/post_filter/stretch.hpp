@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/range.hpp"
 #include "post_filter/features.hpp"
 #include "post_filter/network.hpp"
 
@@ -18,15 +19,6 @@ struct Outputs {
   int sources() const { return count() / width; }
 };
 
-/// Neighbouring frames.
-struct Run {
-  Index first;
-  Index end;
-
-  Index count() const { return end - first; }
-  Run within(Run other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
-};
-
 /// The spectra of some separated audio. It borrows its arguments.
 class Stretch {
  public:
@@ -35,12 +27,12 @@ class Stretch {
   Stretch(AudioView audio, const Outputs& outputs, const Stft& stft);
 
   /// The blocks in which a source is not digital silence. Each run is filtered as if it were a recording of its own.
-  const std::vector<Run>& runs_of(int source) const { return runs_[guide_of(source)]; }
-  Features features(int source, Run run) const;
+  const std::vector<Range>& runs_of(int source) const { return runs_[guide_of(source)]; }
+  Features features(int source, Range run) const;
 
   /// The sum of an output's three parts in `frames`, each times its plane of `changes`, whose columns start at the
   /// frame `changes_first`. The result starts with the first of `frames`.
-  Audio change_in(int output, const PartGains& changes, Index changes_first, Run frames) const;
+  Audio change_in(int output, const PartGains& changes, Index changes_first, Range frames) const;
 
  private:
   using Spectrum = Eigen::Array<float, 2 * bin_count, 1>;
@@ -55,7 +47,7 @@ class Stretch {
   const Outputs& outputs_;
   const Stft& stft_;
   // For each channel:
-  std::vector<std::vector<Run>> runs_;
+  std::vector<std::vector<Range>> runs_;
   std::vector<LowSpectra> spectra_;  // Only in its runs.
   std::vector<Plane> powers_;
   std::vector<std::vector<bool>> sounding_;  // By block.

@@ -2,6 +2,7 @@
 
 #include "conversation/guided_separation.hpp"
 #include "core/as_vector.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix {
 namespace {
@@ -93,8 +94,7 @@ SharedRecording Layers::sound_of(const Layer& layer) {
   if (parts_.conversation) {
     const std::vector<int>& microphones = parts_.conversation->microphones;
     MicrophoneSet untrusted = 0;
-    for (const int channel : layer.untrusted)
-      untrusted |= 1U << (std::ranges::find(microphones, channel) - microphones.begin());
+    for (const int channel : layer.untrusted) untrusted |= 1U << index_of(microphones, channel);
     return std::make_shared<GuidedSeparation>(*parts_.conversation, timeline_,
                                               filtered(*trusted_, parts_.offsets, parts_.filter_banks[0]), untrusted);
   }

@@ -5,6 +5,7 @@
 #include "bins/noise_floor.hpp"
 #include "bins/whitening.hpp"
 #include "core/as_vector.hpp"
+#include "core/statistics.hpp"
 #include "mask/angular_mixture.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
@@ -20,7 +21,7 @@ Stft frames_for(AudioView audio) { return Stft::lasting(std::min(0.5, audio.seco
 FilterBank passing(const Model::Parts& parts, const std::vector<int>& running) {
   FilterBank filters(parts.outputs(), parts.filter_banks[0].inputs, 1, 0);
   for (const int microphone : running) {
-    const auto output = static_cast<int>(std::ranges::find(parts.microphones, microphone) - parts.microphones.begin());
+    const auto output = index_of(parts.microphones, microphone);
     if (output < filters.outputs) filters.filter(output, microphone)[0] = 1;
   }
   if (std::ranges::count(filters.coefficients, 1) == 0) filters.filter(0, running[0])[0] = 1;
@@ -142,9 +143,8 @@ void ReducedArray::watch() {
 
 std::vector<int> ReducedArray::rows_of(const std::vector<int>& microphones) const {
   std::vector<int> rows(microphones.size());
-  std::ranges::transform(microphones, rows.begin(), [&](int microphone) {
-    return static_cast<int>(std::ranges::find(excerpt_.channels, microphone) - excerpt_.channels.begin());
-  });
+  std::ranges::transform(microphones, rows.begin(),
+                         [&](int microphone) { return index_of(excerpt_.channels, microphone); });
   return rows;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/as_vector.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix {
 namespace {
@@ -16,8 +17,7 @@ post_filter::Outputs outputs_of(const Model::Parts& parts, const std::vector<int
   const bool masked = parts.mask || parts.conversation || !parts.walkers.empty();
   const bool tracks = parts.tracks.has_value();
   post_filter::Outputs outputs{{}, parts.channels_per_source, 0, {masked, parts.dereverberated, tracks}};
-  for (const int microphone : parts.microphones)
-    outputs.residuals.push_back(static_cast<int>(std::ranges::find(microphones, microphone) - microphones.begin()));
+  for (const int microphone : parts.microphones) outputs.residuals.push_back(index_of(microphones, microphone));
   while (outputs.guide + 1 < outputs.width && !parts.listens_to(parts.microphones[outputs.guide])) ++outputs.guide;
   return outputs;
 }

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 #include "job/own_part.hpp"
 #include "kernels/moments.hpp"
 #include "unmix/resample.hpp"
@@ -82,8 +83,7 @@ Clip choose_clip(const JobResult& result, const AlignedInput& input, std::span<c
   for (int source = 0; source < std::ssize(sources); ++source) {
     files.emplace_back(sources[source]);
     const int microphone = is_on_every_microphone(source) ? clip.microphones[0] : summary.sources[source].microphone;
-    clip.befores.push_back(
-        static_cast<int>(std::ranges::find(clip.microphones, microphone) - clip.microphones.begin()));
+    clip.befores.push_back(index_of(clip.microphones, microphone));
     if (clip.befores.back() == std::ssize(clip.microphones)) clip.microphones.push_back(microphone);
   }
   const int microphones = static_cast<int>(clip.microphones.size());
@@ -95,9 +95,7 @@ Clip choose_clip(const JobResult& result, const AlignedInput& input, std::span<c
 
   const auto sound_of = [&](int track) {
     // A microphone is cut like the first source that was taken from it, so that their difference is exact.
-    const int source = track >= microphones
-                           ? track - microphones
-                           : static_cast<int>(std::ranges::find(clip.befores, track) - clip.befores.begin());
+    const int source = track >= microphones ? track - microphones : index_of(clip.befores, track);
     const bool on_own_clock = source < count && !is_on_every_microphone(source);
     const double start = on_own_clock ? time_in_file(result, source, clip.start_seconds) : clip.start_seconds;
     if (track < microphones) {

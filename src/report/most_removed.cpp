@@ -26,7 +26,7 @@ std::vector<Removal> most_removed(const Recording& before, const Recording& afte
   std::vector<Removal> found;
   for (Index best = 0; std::ssize(found) < count && means.maxCoeff(&best) > inaudible;) {
     found.push_back({static_cast<double>(best * step) / after.rate(), decibels(means[best])});
-    Run{std::max<Index>(0, best - steps + 1), std::min(best + steps, means.size())}.of(means) = 0;
+    Range{best, 1}.widened(steps - 1).within({0, means.size()}).of(means) = 0;
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #include "timeline/microphone_array.hpp"
 
+#include "core/statistics.hpp"
 #include "kernels/guided.hpp"
 #include "model/stages.hpp"
 #include "timeline/segments.hpp"
@@ -22,8 +23,7 @@ Array array_of(const Conversation& conversation, const Recording& recording, con
   const std::vector<int>& channels = conversation.microphones;
   Array array{filtered(recording, offsets, selection(recording.channels(), channels, conversation.gains)),
               faults_on(channels, faults, recording)};
-  for (Fault& fault : array.faults)
-    fault.channel = static_cast<int>(std::ranges::find(channels, fault.channel) - channels.begin());
+  for (Fault& fault : array.faults) fault.channel = index_of(channels, fault.channel);
   return array;
 }
 

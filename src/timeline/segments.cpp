@@ -40,7 +40,7 @@ std::vector<Turn> turns_of(const Diarization& diarization, const Conversation& c
   for (Index k = 0; k < std::ssize(conversation.places); ++k) {
     const int talker = conversation.places[k].talker;
     const Presence who{talker, places_so_far[talker]++};
-    for (const FrameRange& run : runs_of(diarization.active, k))
+    for (const Range& run : runs_of(diarization.active.row(k)))
       turns.push_back({who, run.first * hop - hop / 2, run.end() * hop - hop / 2});
   }
   return turns;

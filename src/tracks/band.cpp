@@ -17,7 +17,7 @@ void Band::analyse(AudioView audio, const Stft& stft, Index column) {
   }
 }
 
-Audio samples_of(FrameRange range, const Recording& tracks, std::span<const float> gains, const Stft& stft) {
+Audio samples_of(Range range, const Recording& tracks, std::span<const float> gains, const Stft& stft) {
   Audio audio = tracks.excerpt(range.first * stft.hop(), (range.count - 1) * stft.hop() + stft.size());
   for (int track = 0; track < audio.channels(); ++track) as_vector(audio[track]) *= gains[track];
   return audio;

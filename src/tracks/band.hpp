@@ -23,6 +23,6 @@ struct Band {
 };
 
 /// The samples of some frames, each track times its gain. Frame t starts at sample t times the hop.
-Audio samples_of(FrameRange range, const Recording& tracks, std::span<const float> gains, const Stft& stft);
+Audio samples_of(Range range, const Recording& tracks, std::span<const float> gains, const Stft& stft);
 
 }  // namespace unmix

@@ -59,9 +59,9 @@ void Canceller::keep_leads() {
   }
 }
 
-std::vector<FrameRange> Canceller::live_frames(const BleedPath& path) const {
-  std::vector<FrameRange> runs;
-  for (const FrameRange& open : open_[path.from]) {
+std::vector<Range> Canceller::live_frames(const BleedPath& path) const {
+  std::vector<Range> runs;
+  for (const Range& open : open_[path.from]) {
     const Index first = std::max<Index>(0, open.first + path.lag);
     const Index end = std::min(frames(), open.end() + path.lag + path.shapes[0].columns() - 1);
     if (first >= end) continue;
@@ -148,7 +148,7 @@ void Canceller::gate(int track, const float* sound, bool is_cleaned, Levels* lev
   Eigen::ArrayX<bool> passed(frames());
   kernels::gate_frames(sound, &trajectory_.sounding(0, track), bleed.at(0, 0), noise.data(), frames(),
                        references_.at(track, 0, before_), passed.data());
-  std::vector<FrameRange>& open = open_[track];
+  std::vector<Range>& open = open_[track];
   open.clear();
   for (Index t = 0; t < frames(); ++t) {
     if (!passed[t]) continue;

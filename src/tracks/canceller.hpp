@@ -33,7 +33,7 @@ class Canceller {
   /// The cell that a path's first tap acts on in frame 0.
   const float* reference(const BleedPath& path) const { return references_.at(path.from, 0, before_ - path.lag); }
   /// The frames in which a path's reference has sound, or had it no longer ago than the path's taps reach.
-  std::vector<FrameRange> live_frames(const BleedPath& path) const;
+  std::vector<Range> live_frames(const BleedPath& path) const;
   /// How many of a path's shapes reach this tile.
   Index shapes_of(const BleedPath& path) const;
 
@@ -67,8 +67,8 @@ class Canceller {
   const Band& band_;
   Index tile_;
   Index before_;
-  Spectra references_;                         // With silence around them, as far as any path reaches.
-  std::vector<std::vector<FrameRange>> open_;  // For each reference, where it has sound.
+  Spectra references_;                    // With silence around them, as far as any path reaches.
+  std::vector<std::vector<Range>> open_;  // For each reference, where it has sound.
 };
 
 }  // namespace unmix

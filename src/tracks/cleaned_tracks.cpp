@@ -61,7 +61,7 @@ void CleanedTracks::read(Index first, MutableAudioView block) const {
   // A reference has to be clean itself, as far as it is used.
   const Index before = set_.before() + std::max(set_.before(), context) + stft.overlap();
   const Index after = set_.after() + std::max(set_.after(), context);
-  const FrameRange range{first / stft.hop() - before, before + ceil_div(block.frames(), stft.hop()) + 1 + after};
+  const Range range{first / stft.hop() - before, before + ceil_div(block.frames(), stft.hop()) + 1 + after};
   const Audio heard = samples_of(range, *tracks_, set_.gains, stft);
   Band band(set_.tracks(), 0, framing_.tiles, range.count);
   band.analyse(heard, stft, 0);

@@ -1,6 +1,6 @@
 #include "tracks/fit_basis_filters.hpp"
 
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 #include "kernels/bin_matrices.hpp"
 #include "kernels/bleed.hpp"
 #include "kernels/demixing.hpp"
@@ -59,7 +59,7 @@ class PathFit {
       products.push_back(std::move(with_rest));
     }
     constexpr Index frames_in_cache = 48;
-    for (const FrameRange& run : canceller_.live_frames(path_)) {
+    for (const Range& run : canceller_.live_frames(path_)) {
       for (Index first = run.first; first < run.end(); first += frames_in_cache) {
         for (const auto& [a, b, sums] : products)
           kernels::add_weighted_correlations(a, b, first, std::min(first + frames_in_cache, run.end()), sums);

@@ -1,7 +1,7 @@
 #include "tracks/late_paths.hpp"
 
 #include "core/parallel.hpp"
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 #include "kernels/bleed.hpp"
 #include "kernels/demixing.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -56,7 +56,7 @@ void find_lag(const Band& band, const Eigen::ArrayXf& own, Index reach, Link& li
 // The tracks' powers over a fifth of a second round each frame, from sums of magnitudes.
 class Envelopes {
  public:
-  Envelopes(const Band& band, const std::vector<FrameRange>& runs)
+  Envelopes(const Band& band, const std::vector<Range>& runs)
       : trust_(band.trust), powers_(Eigen::ArrayXXf::Zero(band.frames(), band.heard.rows())) {
     for (int run = 0; run < std::ssize(runs); ++run) runs_.insert(runs_.end(), runs[run].count, run);
     parallel_for(powers_.cols(), [&](Index track) {
@@ -140,7 +140,7 @@ const Link* reverse_of(const Link& link, const std::vector<Link>& links) {
 
 // What a track has of other sources would pass for a link of its own: a third talker for one with no lag, and a late
 // echo for one that runs back in time. So a link is judged where its source leads, and again once the echoes are known.
-void find_lags(const Band& band, const std::vector<FrameRange>& runs, Index reach, std::vector<Link>& links) {
+void find_lags(const Band& band, const std::vector<Range>& runs, Index reach, std::vector<Link>& links) {
   const Envelopes envelopes(band, runs);
   std::vector<Link> known = links;
   parallel_for(std::ssize(links), [&](Index i) {

@@ -19,6 +19,6 @@ const Link* reverse_of(const Link& link, const std::vector<Link>& links);
 /// Finds by how many frames the sound of each link comes late, or early: on a line, from a loudspeaker or through a
 /// radio link. That is 0 unless another lag is clearly better, and `reach` at most. Where a late link changes what the
 /// levels mean, the bleed is measured anew. `band` holds the `runs` one after another.
-void find_lags(const Band& band, const std::vector<FrameRange>& runs, Index reach, std::vector<Link>& links);
+void find_lags(const Band& band, const std::vector<Range>& runs, Index reach, std::vector<Link>& links);
 
 }  // namespace unmix

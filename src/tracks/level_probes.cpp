@@ -1,7 +1,7 @@
 #include "tracks/level_probes.hpp"
 
 #include "core/parallel.hpp"
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 #include "spectral/bin_algebra.hpp"
 
 namespace unmix {

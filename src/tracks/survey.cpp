@@ -44,13 +44,13 @@ std::vector<Piece> pieces_of(const TrackOwners& owners, const LevelProbes& probe
 }
 
 // More sound teaches more postures. The number of tracks bounds the memory.
-std::vector<FrameRange> runs_for(const TrackOwners& owners, const LevelProbes& probes, const TrackExcerpt& excerpt) {
+std::vector<Range> runs_for(const TrackOwners& owners, const LevelProbes& probes, const TrackExcerpt& excerpt) {
   const double seconds =
       std::clamp(480.0 / excerpt.tracks->channels(), 60.0, 120.0) / static_cast<double>(owners.all().size());
   const Index count = std::lround(std::ceil(seconds / 6));
   const Index length = std::lround(seconds / static_cast<double>(count) * excerpt.tracks->rate());
   const Index hop = excerpt.framing.stft.hop();
-  std::vector<FrameRange> runs;
+  std::vector<Range> runs;
   for (const Piece& piece : pieces_of(owners, probes, count, length, excerpt.tracks->frames()))
     runs.push_back({piece.first / hop, ceil_div(piece.frames, hop)});
   return runs;

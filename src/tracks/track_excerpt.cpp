@@ -6,9 +6,9 @@ namespace unmix {
 
 Band TrackExcerpt::band(Index first_tile, Index tiles) const {
   constexpr Index frames_at_once = 128;
-  std::vector<FrameRange> pieces;
+  std::vector<Range> pieces;
   std::vector<Index> columns{0};
-  for (const FrameRange& run : runs) {
+  for (const Range& run : runs) {
     for (Index first = run.first; first < run.end(); first += frames_at_once) {
       pieces.push_back({first, std::min(frames_at_once, run.end() - first)});
       columns.push_back(columns.back() + pieces.back().count);
@@ -17,7 +17,7 @@ Band TrackExcerpt::band(Index first_tile, Index tiles) const {
   const Stft& stft = framing.stft;
   Band result(tracks->channels(), first_tile, tiles, columns.back());
   parallel_for(std::ssize(pieces), [&](Index i) {
-    const FrameRange piece = pieces[i];
+    const Range piece = pieces[i];
     result.analyse(samples_of(piece, *tracks, gains, stft), stft, columns[i]);
     for (const Fault& fault : faults) {
       const Index end = std::min(piece.end(), ceil_div(fault.end, stft.hop()));
@@ -35,7 +35,7 @@ Band TrackExcerpt::band(Index first_tile, Index tiles) const {
 void TrackExcerpt::distrust(const TrackSet& set, Band& band) const {
   band.trust *= open;
   Index column = 0;
-  for (const FrameRange& run : runs) {
+  for (const Range& run : runs) {
     auto trust = band.trust.middleRows(column, run.count);
     // Even the first frame has the echo of what was not recorded.
     trust.topRows(std::min(set.before() + set.after(), run.count)) = 0;

@@ -12,7 +12,7 @@ struct TrackExcerpt {
   std::shared_ptr<const Recording> tracks;
   std::vector<float> gains;
   std::vector<Fault> faults;  ///< In the channels of `tracks`.
-  std::vector<FrameRange> runs{};
+  std::vector<Range> runs{};
   Eigen::ArrayXXf open{};  ///< The runs' frames by tracks: 0 where a noise gate is shut, or else 1.
   TrackFraming framing{tracks->rate()};
 

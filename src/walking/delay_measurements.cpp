@@ -65,7 +65,7 @@ class Correlations {
   Fft fft_;
 };
 
-std::vector<DelayMeasurement> measure_delays_in(const Array& array, FrameRange range) {
+std::vector<DelayMeasurement> measure_delays_in(const Array& array, Range range) {
   constexpr float least_strength = 3.5F;
   Observation heard(array, range, array.framing.speech_bins());
   const Field onsets = heard.without_faults(heard.onsets());

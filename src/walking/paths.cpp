@@ -3,7 +3,7 @@
 #include <Eigen/LU>
 #include <array>
 
-#include "core/quantile.hpp"
+#include "core/statistics.hpp"
 
 namespace unmix {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "core/as_vector.hpp"
 #include "core/parallel.hpp"
+#include "core/statistics.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "walking/local_mixture.hpp"
 
@@ -31,7 +32,7 @@ Walkers::Walkers(const Array& array, Paths paths, int microphones)
 Index Walkers::stretch(int rate) { return 384 * frames_at(rate).hop(); }
 
 // The frames are those of `Stft`, and the bins are whole tiles.
-Spectra Walkers::analyse(FrameRange range) const {
+Spectra Walkers::analyse(Range range) const {
   constexpr Index in_cache = 32;
   const auto modelled = static_cast<Index>(modelled_hz / rate() * static_cast<double>(stft_.size()));
   Spectra spectra(array_.size(), std::min(modelled, stft_.bins()) / tile_bins * tile_bins, range.count);
@@ -50,7 +51,7 @@ Spectra Walkers::analyse(FrameRange range) const {
   return spectra;
 }
 
-std::vector<std::vector<Arrivals>> Walkers::arrivals_in(FrameRange range) const {
+std::vector<std::vector<Arrivals>> Walkers::arrivals_in(Range range) const {
   const Index size = LocalMixture::block_frames;
   const double ratio = static_cast<double>(stft_.hop()) / static_cast<double>(array_.framing.brief().hop());
   std::vector<std::vector<Arrivals>> arrivals(paths_.talkers.size());
@@ -64,12 +65,12 @@ std::vector<std::vector<Arrivals>> Walkers::arrivals_in(FrameRange range) const 
 void Walkers::read(Index first, MutableAudioView block) const {
   const Index hop = stft_.hop();
   const Index size = LocalMixture::block_frames;
-  const FrameRange wanted{first / hop, stft_.frames_for(first + block.frames()) - first / hop};
+  const Range wanted{first / hop, stft_.frames_for(first + block.frames()) - first / hop};
   // Every read has the same blocks.
   const Index margin = LocalMixture::context_blocks * size;
   const Index begin = std::max<Index>(0, wanted.first / size * size - margin);
   const Index end = std::max(wanted.end(), std::min(wanted.end() + margin, stft_.frames_for(frames())));
-  const FrameRange context{begin, round_up(end - begin, size)};
+  const Range context{begin, round_up(end - begin, size)};
   const Spectra spectra = analyse(context);
   const LocalMixture mixture(spectra, arrivals_in(context), paths_.span,
                              static_cast<float>(rate()) / static_cast<float>(stft_.size()));
@@ -104,7 +105,7 @@ void Walkers::read(Index first, MutableAudioView block) const {
         const auto share = Cell::Map(mixture.shares().at(output.path, tile, column));
         if (tile >= octave) treble += share;
         if (output.row) {
-          const auto row = output.path * std::ssize(rows) + (std::ranges::find(rows, output.row->first) - rows.begin());
+          const auto row = output.path * std::ssize(rows) + index_of(rows, output.row->first);
           cell = output.row->second * Tile::Map(images.at(static_cast<int>(row), tile, column), tile_bins, 2);
         } else {
           cell.colwise() *= share;

@@ -34,8 +34,8 @@ class Walkers final : public Recording {
   void read(Index first, MutableAudioView block) const override;
 
  private:
-  Spectra analyse(FrameRange range) const;
-  std::vector<std::vector<Arrivals>> arrivals_in(FrameRange range) const;
+  Spectra analyse(Range range) const;
+  std::vector<std::vector<Arrivals>> arrivals_in(Range range) const;
 
   const Recording& input_;
   Array array_;

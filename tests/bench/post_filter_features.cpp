@@ -21,10 +21,10 @@ void answer(AudioView audio, const Outputs& outputs, const Stft& stft) {
   put(runs);
   std::vector<float> rows(band_count * feature_count);
   for (int source = 0; source < outputs.sources(); ++source) {
-    for (const Run& run : stretch.runs_of(source)) {
-      for (const Index number : {Index{source}, run.first, run.count()}) put(number);
+    for (const Range& run : stretch.runs_of(source)) {
+      for (const Index number : {Index{source}, run.first, run.count}) put(number);
       const Features features = stretch.features(source, run);
-      for (Index frame = 0; frame < run.count(); ++frame) {
+      for (Index frame = 0; frame < run.count; ++frame) {
         features.fill(frame, rows.data());
         std::fwrite(rows.data(), sizeof(float), rows.size(), stdout);
       }
