@@ -70,6 +70,26 @@ TEST_CASE("two voices converge among six Gaussian noises, which are called noise
   });
 }
 
+TEST_CASE("spare channels take out as much hiss as the best matrix would, whatever their gains") {
+  Random random(5);
+  const MatrixXd sources = test::laplace_signals(2, 60000, random);
+  const MatrixXd mixing = (MatrixXd(4, 2) << 1, 0.6, 0.4, 1, 0.1, -0.05, 0.02, 0.1).finished();
+  const MatrixXd heard = mixing * sources + 0.05 * random_normal(4, 60000, random);
+  // With unit sources and known noise, the least error that any matrix leaves is on this diagonal.
+  const double least = inverse(MatrixXd::Identity(2, 2) + mixing.transpose() * mixing / 0.0025).trace();
+  for (const Eigen::Vector4d& gains : {Eigen::Vector4d(1, 1, 10, 10), Eigen::Vector4d(0.01, 1, 1, 1)}) {
+    const Audio audio = test::to_audio(gains.asDiagonal() * heard);
+    for_every_method([&](Options options) {
+      options.sources = 2;
+      const Unmixing found = independent_components(audio, options);
+      const MatrixXd outputs = test::to_matrix(transformed(found.unmixing, found.mean, audio));
+      const MatrixXd shares = (sources.rowwise().normalized() * outputs.rowwise().normalized().transpose()).cwiseAbs2();
+      CHECK(2 - shares.rowwise().maxCoeff().sum() < 1.25 * least);
+      CHECK((found.unmixing * found.mixing).isIdentity(1e-6));
+    });
+  }
+}
+
 TEST_CASE("a square wave and a Cauchy signal give a finite, invertible result for every seed") {
   Random random(3);
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
