@@ -42,20 +42,15 @@ class NoisyOutputs {
     return fits_[k].given_noise(std::clamp(noise_variance * noise_gains_[k], 1e-12, 0.99));
   }
 
-  /// The most probable noise variance up to `ceiling`, by ever finer grids: the posterior can have several peaks.
+  /// The most probable noise variance up to `ceiling`, to within 2%.
   double noise_variance(double ceiling) const {
-    double best = -6;
-    for (const double reach : {6.0, 0.75, 0.09}) {
-      const ArrayXd logs = ArrayXd::LinSpaced(17, best - reach, std::min(best + reach, 0.0));
-      ArrayXd likelihoods = ArrayXd::Zero(logs.size());
-      parallel_for(logs.size(), [&](Index point) {
-        for (Index k = 0; k < noise_gains_.size(); ++k) {
-          likelihoods[point] += fit(k, ceiling * std::exp(logs[point])).log_likelihood;
-        }
-      });
-      best = logs[std::max_element(likelihoods.begin(), likelihoods.end()) - likelihoods.begin()];
-    }
-    return ceiling * std::exp(best);
+    const auto variance_at = [&](int step) { return ceiling * std::exp(-0.75 / 32 * step); };
+    const Peak peak = find_peak(16 * 32 + 1, 32, [&](int step) {
+      ArrayXd likelihoods(noise_gains_.size());
+      parallel_for(likelihoods.size(), [&](Index k) { likelihoods[k] = fit(k, variance_at(step)).log_likelihood; });
+      return likelihoods.sum();
+    });
+    return variance_at(peak.place);
   }
 
  private:

@@ -15,6 +15,19 @@ using Eigen::ArrayXd;
 using Eigen::ArrayXf;
 using Eigen::MatrixXd;
 
+Peak find_peak(int places, int stride, const std::function<double(int)>& value) {
+  Peak best{0, value(0)};
+  const auto consider = [&](int place) {
+    if (place < 0 || place >= places) return;
+    if (const double found = value(place); found > best.value) best = {place, found};
+  };
+  for (int place = stride; place < places; place += stride) consider(place);
+  for (int reach = stride / 2; reach > 0; reach /= 2) {
+    for (const int place : {best.place - reach, best.place + reach}) consider(place);
+  }
+  return best;
+}
+
 SparseFit::SparseFit(std::span<const float> signal) {
   // The leading bits of a positive float number bins that are half an octave wide.
   constexpr int dropped_bits = 22;
@@ -52,16 +65,17 @@ SparseFit::Best SparseFit::given_noise(double share) const {
   Best best{log_likelihood_of(outliers + normal(1, 1)), 1};
   for (const double power : {0.5, 1.0, 2.0}) {
     const ArrayXd variances = draws.pow(power) / (chances * draws.pow(power)).sum();
-    for (int step = 0; step < 24; ++step) {
-      const double on = std::pow(0.8, step);
+    const auto share_on = [](int step) { return std::pow(0.8, step); };
+    const Peak peak = find_peak(24, 4, [&](int step) {
+      const double on = share_on(step);
       ArrayXf density = outliers + normal(1 - on, share);
       for (Index k = 0; k < draws.size(); ++k) {
         density += normal(on * chances[k], share + (1 - share) * variances[k] / on);
       }
-      const double log_likelihood = log_likelihood_of(density);
-      if (log_likelihood > best.log_likelihood) {
-        best = {log_likelihood, 4 / std::numbers::pi * on * square((chances * variances.sqrt()).sum())};
-      }
+      return log_likelihood_of(density);
+    });
+    if (peak.value > best.log_likelihood) {
+      best = {peak.value, 4 / std::numbers::pi * share_on(peak.place) * square((chances * variances.sqrt()).sum())};
     }
   }
   return best;

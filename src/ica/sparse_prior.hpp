@@ -1,12 +1,21 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 #include <vector>
 
 #include "unmix/ica.hpp"
 
 // The prior of noisy ICA: a source is zero for part of the time, and otherwise has heavy tails.
 namespace unmix {
+
+struct Peak {
+  int place;
+  double value;
+};
+/// The greatest of `places` values, which may have several peaks: it tries every `stride`-th, a power of two, and then
+/// closes in on the best of those.
+Peak find_peak(int places, int stride, const std::function<double(int)>& value);
 
 /// How well that prior, blurred by Gaussian noise, explains a signal of unit variance.
 class SparseFit {
