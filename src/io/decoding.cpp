@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "core/heartbeat.hpp"
+#include "core/numbers.hpp"
+#include "core/parallel.hpp"
 #include "io/damage.hpp"
 #include "io/ffmpeg.hpp"
 #include "io/joins.hpp"
@@ -44,8 +48,9 @@ int plain_sample_bytes(const SoundFile& sound) {
   return encoding == SF_FORMAT_PCM_16 ? 2 : encoding == SF_FORMAT_PCM_24 ? 3 : encoding == SF_FORMAT_DOUBLE ? 8 : 0;
 }
 
-/// Decodes until the audio ends, whatever the header says, or until `limit`. Returns the number of frames.
-Index decode(const SoundFile& sound, Index limit, Spool& spool) {
+/// Decodes until the audio ends, whatever the header says, or until `limit`. Returns the number of frames, which are
+/// written from `ahead` frames past the spool's end.
+Index decode(const SoundFile& sound, Index limit, const Spool& spool, Index ahead = 0) {
   const int channels = sound.info().channels;
   // The MPEG decoder gives back nothing of a read that meets damage, so it is asked for one granule at a time.
   const Index step = sound.container() == SF_FORMAT_MPEG ? 576 : (1 << 15) / channels;
@@ -54,12 +59,45 @@ Index decode(const SoundFile& sound, Index limit, Spool& spool) {
   while (sf_error(sound.handle()) == 0) {
     const Index count = sf_readf_float(sound.handle(), samples.data(), std::min(step, limit - frames));
     if (count <= 0) break;
-    spool.append(samples.data(), count);
+    spool.write_ahead(ahead + frames, samples.data(), count);
     frames += count;
     heartbeat();
   }
   sound.check();
   return frames;
+}
+
+struct Decoded {
+  Index frames;
+  Index end;  ///< The byte after the last that was read.
+};
+
+/// FLAC seeks to the sample, so its pieces can be decoded at once. Gives nothing unless each of them is whole.
+std::optional<Decoded> decode_in_pieces(const File& file, const SoundFile& sound, Index origin, Index end,
+                                        const Spool& spool) {
+  constexpr Index piece_samples = 1 << 21;
+  const Index frames = sound.info().frames;
+  const Index size = piece_samples / sound.info().channels;
+  // A false length must not start more pieces than the file can hold.
+  if (sound.container() != SF_FORMAT_FLAC || frames <= size || frames / 1024 > end - origin) return {};
+  std::vector<Index> ends(ceil_div(frames, size));
+  std::atomic<bool> whole = true;
+  parallel_ranges(frames, size, [&](Index first, Index last) {
+    if (!whole) return;
+    const SoundFile piece(file, SFM_READ, {}, origin, end);
+    if (piece.handle() == nullptr || sf_seek(piece.handle(), first, SEEK_SET) != first ||
+        decode(piece, last - first, spool, first) < last - first || sf_error(piece.handle()) != 0) {
+      whole = false;
+    }
+    ends[first / size] = piece.position();
+  });
+  return whole ? std::optional(Decoded{frames, ends.back()}) : std::nullopt;
+}
+
+Decoded decode_stream(const File& file, const SoundFile& sound, Index origin, Index end, const Spool& spool) {
+  if (const std::optional<Decoded> decoded = decode_in_pieces(file, sound, origin, end, spool)) return *decoded;
+  const Index frames = decode(sound, unknown_length, spool);
+  return {frames, sound.position()};
 }
 
 bool ended_early(const File& file, const SoundFile& sound, Index frames) {
@@ -99,8 +137,9 @@ Samples open_compressed(const File& file, int container, FileInfo& info) {
       note_unread_rest(info, spool.frames());
       break;
     }
-    const Index frames = decode(sound, unknown_length, spool);
-    const Index rest = after_tags(file, sound.position());
+    const auto [frames, reached] = decode_stream(file, sound, origin, end, spool);
+    spool.extend(frames);
+    const Index rest = after_tags(file, reached);
     origin = end;
     if (ended_early(file, sound, frames)) {
       note_early_end(info, spool.frames());
@@ -154,7 +193,7 @@ Samples open_plain(File& file, const SoundFile& sound, FileInfo& info) {
   if (raw.handle() == nullptr)
     throw Error(fmt::format("cannot read {}: {}", info.name, sf_error_number(raw.open_error())));
   Spool spool(info.channels, info.rate);
-  decode(raw, layout.frames, spool);
+  spool.extend(decode(raw, layout.frames, spool));
   return std::move(spool).finish();
 }
 

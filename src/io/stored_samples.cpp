@@ -126,10 +126,14 @@ void StoredSamples::read_inside(Index first, MutableAudioView block) const {
   }
 }
 
-void Spool::append(const float* interleaved, Index frames) {
+void Spool::write_ahead(Index ahead, const float* interleaved, Index frames) const {
   const Index frame_bytes = Index{sizeof(float)} * layout_.channels;
-  file_.write(layout_.frames * frame_bytes, interleaved, frames * frame_bytes);
-  layout_.frames += frames;
+  file_.write((layout_.frames + ahead) * frame_bytes, interleaved, frames * frame_bytes);
+}
+
+void Spool::append(const float* interleaved, Index frames) {
+  write_ahead(0, interleaved, frames);
+  extend(frames);
 }
 
 void Spool::append(AudioView block) {

@@ -46,6 +46,9 @@ class Spool {
   Index frames() const { return layout_.frames; }
   void append(const float* interleaved, Index frames);
   void append(AudioView block);
+  /// For pieces in any order, from any thread: writes them `ahead` frames past the end, which only `extend` moves.
+  void write_ahead(Index ahead, const float* interleaved, Index frames) const;
+  void extend(Index frames) { layout_.frames += frames; }
   std::shared_ptr<const Recording> finish() && { return std::make_shared<StoredSamples>(std::move(file_), layout_); }
 
  private:

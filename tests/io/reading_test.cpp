@@ -116,6 +116,31 @@ TEST_CASE("a file that is cut short gives what it has, and says so") {
   }
 }
 
+TEST_CASE("a FLAC that is long enough to be decoded in pieces is exact, whether whole, joined or damaged") {
+  const test::Scratch scratch;
+  const EmptyPath without_ffmpeg;
+  write_with_libsndfile(scratch / "in", test::noise(8, 600000, 16000), SF_FORMAT_FLAC | SF_FORMAT_PCM_16);
+  const Audio whole = read_with_libsndfile(scratch / "in");
+  const std::string bytes = test::bytes_of(scratch / "in");
+
+  write_file(scratch / "in", bytes + bytes);
+  const AudioFile joined(scratch / "in");
+  CHECK(notes_of(joined) == "");
+  REQUIRE(joined.frames() == 2 * whole.frames());
+  for (const Index first : {Index{0}, whole.frames()}) {
+    CHECK(test::error_db(joined.excerpt(first, whole.frames()), whole) == -300);
+  }
+
+  const std::size_t middle = bytes.size() / 2;
+  for (const std::string& broken : {bytes.substr(0, middle), std::string(bytes).replace(middle, 99, 99, 'x')}) {
+    write_file(scratch / "in", broken);
+    const AudioFile file(scratch / "in");
+    CHECK(notes_of(file).c_str() == Contains("ends early"));
+    CHECK(file.frames() < 340000);
+    CHECK(test::error_db(file.excerpt(0, 260000), whole.slice(0, 260000)) == -300);
+  }
+}
+
 TEST_CASE("a wrong size in the header loses no audio") {
   const test::Scratch scratch;
   for (const int encoding : {SF_FORMAT_PCM_16, SF_FORMAT_PCM_24, SF_FORMAT_ALAW}) {
