@@ -12,7 +12,8 @@ class SourceModel {
   virtual ~SourceModel() = default;
   /// Moves the model's own parameters towards `power`, never lowering the likelihood.
   virtual void fit(const Field& power) = 0;
-  /// Writes the weights of one tile: outputs by frames. Several threads call this at once.
+  /// Writes the weights of one tile: outputs by frames. Several threads call this at once, so it may
+  /// read no other tile of `power`.
   virtual void weigh(const Field& power, Index tile, kernels::MutableCells weights) const = 0;
   /// Whether all the bins of a frame get one weight, from their mean power. The loop then spares itself the field of
   /// power, and gives `fit` and `weigh` a few pooled bins with the same mean.
@@ -28,6 +29,8 @@ class UpdateRule {
   virtual void update(kernels::Cells covariances, Index group, kernels::MutableCells demixing) = 0;
   /// Follows the last tile.
   virtual void finish(BinMatrices& /*demixing*/) {}
+  /// Whether all the bins get one matrix, which is known only after `finish`.
+  virtual bool pools_bins() const { return false; }
 };
 
 /// The frequency-domain loop. `spectra` should have a power near 1 in every bin that matters. `after_round`, if

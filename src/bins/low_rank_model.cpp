@@ -20,30 +20,12 @@ void step(float* factors, const float* above, const float* below, Index count) {
 
 }  // namespace
 
-// For one tile, with P the power and R its model: P / R^2 and 1 / R, whose sums pull each factor up and down.
+// For one tile, with P the power and R its model: each source's share of P / R^2 and of 1 / R, whose sums pull its
+// factors up and down.
 struct LowRankModel::Ratios {
-  Ratios(const LowRankModel& model, int outputs)
-      : variances(model.bases_.rows(), tile_bins, model.frames_),
-        above(outputs, tile_bins, model.frames_),
-        below(outputs, tile_bins, model.frames_),
-        source_above(model.bases_.rows(), tile_bins, model.frames_),
-        source_below(model.bases_.rows(), tile_bins, model.frames_) {
-    for (std::size_t i = 0; i < model.gains_.size(); ++i) {
-      transposed_gains.push_back(model.gains_[i % outputs * model.bases_.rows() + i / outputs]);
-    }
-  }
-  // Leaves in `source_above` and `source_below` each source's share of the outputs' ratios.
-  void share_out() {
-    if (transposed_gains.empty()) {
-      std::swap(above, source_above);
-      std::swap(below, source_below);
-    } else {
-      kernels::combine_rows(transposed_gains.data(), above.tile(0), 0, source_above.tile(0));
-      kernels::combine_rows(transposed_gains.data(), below.tile(0), 0, source_below.tile(0));
-    }
-  }
-  Field variances, above, below, source_above, source_below;
-  std::vector<float> transposed_gains;
+  Ratios(int sources, Index frames)
+      : variances(sources, tile_bins, frames), above(sources, tile_bins, frames), below(sources, tile_bins, frames) {}
+  Field variances, above, below;
 };
 
 LowRankModel::LowRankModel(const Shape& shape, const Spectra& like, Random& random)
@@ -80,22 +62,27 @@ void LowRankModel::source_variances(Index tile, kernels::MutableCells variances)
 }
 
 void LowRankModel::weigh(const Field& /*power*/, Index tile, kernels::MutableCells weights) const {
-  if (gains_.empty()) {
-    source_variances(tile, weights);
-  } else {
+  if (!gains_.empty()) {
     Field variances(bases_.rows(), tile_bins, frames_);
     source_variances(tile, variances.tile(0));
-    kernels::combine_rows(gains_.data(), variances.tile(0), floors::factor, weights);
+    return kernels::invert_blend({gains_.data(), variances.tile(0), floors::factor}, weights);
   }
-  for (int m = 0; m < weights.rows; ++m) kernels::invert_variances(nullptr, frames_, weights.row(m), nullptr);
+  for (int n = 0; n < bases_.rows(); ++n) {
+    kernels::expand_to_ratios(bases_.at(n, tile), &activations_[n * activations_per_source()], bases_.columns(),
+                              frames_, floors::variance, nullptr, weights.row(n), nullptr);
+  }
 }
 
 void LowRankModel::compare(const Field& power, Index tile, Ratios& ratios) const {
-  source_variances(tile, (gains_.empty() ? ratios.below : ratios.variances).tile(0));
-  if (!gains_.empty())
-    kernels::combine_rows(gains_.data(), ratios.variances.tile(0), floors::factor, ratios.below.tile(0));
-  for (int m = 0; m < power.rows(); ++m) {
-    kernels::invert_variances(power.at(m, tile), frames_, ratios.below.at(m, 0), ratios.above.at(m, 0));
+  if (!gains_.empty()) {
+    source_variances(tile, ratios.variances.tile(0));
+    return kernels::share_ratios({gains_.data(), ratios.variances.tile(0), floors::factor}, power.tile(tile),
+                                 ratios.above.tile(0), ratios.below.tile(0));
+  }
+  for (int n = 0; n < bases_.rows(); ++n) {
+    kernels::expand_to_ratios(bases_.at(n, tile), &activations_[n * activations_per_source()], bases_.columns(),
+                              frames_, floors::variance, power.at(n, tile), ratios.below.at(n, 0),
+                              ratios.above.at(n, 0));
   }
 }
 
@@ -104,8 +91,8 @@ void LowRankModel::update_bases(Index tile, Ratios& ratios) {
   Field sums(2, tile_bins, rank);
   for (int n = 0; n < bases_.rows(); ++n) {
     const float* activations = &activations_[n * activations_per_source()];
-    kernels::sum_over_frames(ratios.source_above.at(n, 0), activations, rank, frames_, sums.at(0, 0));
-    kernels::sum_over_frames(ratios.source_below.at(n, 0), activations, rank, frames_, sums.at(1, 0));
+    kernels::sum_over_frames(ratios.above.at(n, 0), activations, rank, frames_, sums.at(0, 0));
+    kernels::sum_over_frames(ratios.below.at(n, 0), activations, rank, frames_, sums.at(1, 0));
     step(bases_.at(n, tile), sums.at(0, 0), sums.at(1, 0), rank * tile_bins);
     // Padding must have no say in the activations.
     for (Index bin = bases_.bins(); bin < (tile + 1) * tile_bins; ++bin) {
@@ -118,22 +105,19 @@ void LowRankModel::fit(const Field& power) {
   const auto count = std::ssize(activations_);
   Buffer<float> sums(tile_groups * 2 * count);
   for_tile_groups(power.tiles(), [&](Index group, Index first, Index end) {
-    Ratios ratios(*this, power.rows());
+    Ratios ratios(bases_.rows(), frames_);
     float* above = &sums[group * 2 * count];
     std::fill_n(above, 2 * count, 0.0F);
     for (Index tile = first; tile < end; ++tile) {
       if (learns_bases_) {
         compare(power, tile, ratios);
-        ratios.share_out();
         update_bases(tile, ratios);
       }
       compare(power, tile, ratios);
-      ratios.share_out();
       for (int n = 0; n < bases_.rows(); ++n) {
         float* sum = above + n * activations_per_source();
-        kernels::add_over_bins(ratios.source_above.at(n, 0), bases_.at(n, tile), bases_.columns(), frames_, sum);
-        kernels::add_over_bins(ratios.source_below.at(n, 0), bases_.at(n, tile), bases_.columns(), frames_,
-                               sum + count);
+        kernels::add_over_bins(ratios.above.at(n, 0), bases_.at(n, tile), bases_.columns(), frames_, sum);
+        kernels::add_over_bins(ratios.below.at(n, 0), bases_.at(n, tile), bases_.columns(), frames_, sum + count);
       }
     }
   });
@@ -151,16 +135,14 @@ void LowRankModel::update_gains(const Field& power) {
   const auto count = std::ssize(gains_);
   Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(2 * count, tile_groups);
   for_tile_groups(power.tiles(), [&](Index group, Index first, Index end) {
-    Ratios ratios(*this, power.rows());
-    Buffer<float> cell(tile_bins);
+    Field variances(bases_.rows(), tile_bins, frames_);
+    Field cells(1, tile_bins, 2 * count);
     for (Index tile = first; tile < end; ++tile) {
-      compare(power, tile, ratios);
-      for (int i = 0; i < 2 * count; ++i) {
-        const float* ratio =
-            (i < count ? ratios.above : ratios.below).at(static_cast<int>(i % count) / bases_.rows(), 0);
-        kernels::inner_product(ratio, ratios.variances.at(i % bases_.rows(), 0), frames_, cell.data());
-        sums(i, group) += Array::Map(cell.data(), std::min(tile_bins, power.bins() - tile * tile_bins)).sum();
-      }
+      source_variances(tile, variances.tile(0));
+      kernels::sum_ratios({gains_.data(), variances.tile(0), floors::factor}, power.tile(tile), cells.at(0, 0),
+                          cells.at(0, 0, count));
+      const Index bins = std::min(tile_bins, power.bins() - tile * tile_bins);
+      sums.col(group) += tile_of(cells, 0, 0).topRows(bins).colwise().sum().transpose();
     }
   });
   const Array totals = sums.rowwise().sum();

@@ -41,7 +41,7 @@ void SparseModel::weigh(const Field& power, Index tile, kernels::MutableCells we
   Buffer<float> variances(power.tile_stride());
   for (int k = 0; k < power.rows(); ++k) {
     average_neighbours(power.at(k, tile), power.columns(), floors_[k], variances.data());
-    kernels::invert_variances(nullptr, power.columns(), variances.data(), nullptr);
+    kernels::invert_cells(power.columns(), variances.data());
     average_neighbours(variances.data(), power.columns(), 0, weights.row(k));
   }
 }

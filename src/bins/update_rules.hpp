@@ -19,6 +19,7 @@ class ProjectAllBins final : public UpdateRule {
   ProjectAllBins();
   void update(kernels::Cells covariances, Index group, kernels::MutableCells demixing) override;
   void finish(BinMatrices& demixing) override;
+  bool pools_bins() const override { return true; }
 
  private:
   std::vector<Eigen::MatrixXd> sums_;  // For each group of tiles, the real parts of the stacked covariances.

@@ -9,6 +9,9 @@
 #define HWY_TARGET_INCLUDE "kernels/demixing.cpp"
 #include <hwy/foreach_target.h>
 
+// Highway needs these after foreach_target.h.
+#include <hwy/cache_control.h>
+
 #include "kernels/solvers-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,12 +34,14 @@ void add_output_power(Cells demixing, Cells spectra, MutableCells power) {
 // Few sums run in all the lanes of a cell at once, to hide the latency of adding.
 template <int Count, bool Same>
 HWY_INLINE void add_weighted(const float* a, const float* b, Size begin, Size end, const WeightedSum* sums) {
-  constexpr Size vectors = Count <= 2 && width < tile_bins ? 2 : 1;
+  const float* next = a + (end - begin) * complex_cell;  // The caller's next frames, or the next tile.
+  constexpr Size vectors = (Same || Count <= 3) && width < tile_bins ? 2 : 1;
   for (Size lane = 0; lane < tile_bins; lane += vectors * width) {
     std::array<Complex, Count * vectors> totals;
     for (Size i = 0; i < Count * vectors; ++i) totals[i] = load_complex(sums[i % Count].sum + lane + i / Count * width);
     for (Size at = begin * tile_bins; at < end * tile_bins; at += tile_bins) {
       for (Size v = 0; v < vectors; ++v) {
+        if (Same) hwy::Prefetch(next + 2 * (at + lane + v * width));
         const Complex x = load_complex(a + 2 * at + lane + v * width);
         const Complex product =
             Same ? Complex{norm(x), all(0)} : correlation(x, load_complex(b + 2 * at + lane + v * width));
@@ -59,8 +64,8 @@ void add_weighted_correlations(const float* a, const float* b, Size begin, Size 
 }
 
 void weighted_covariances(Cells spectra, Cells weights, MutableCells covariances) {
-  constexpr Size frames_in_cache = 16;
   const Size channels = spectra.rows;
+  const Size frames_in_cache = std::max<Size>(16, 96 / channels);
   for (Size row = 0; row < covariances.rows; ++row) std::fill_n(covariances.row(row), channels * complex_cell, 0.0F);
   for (Size begin = 0; begin < spectra.columns; begin += frames_in_cache) {
     const Size end = std::min(spectra.columns, begin + frames_in_cache);
@@ -94,8 +99,8 @@ void weighted_covariances(Cells spectra, Cells weights, MutableCells covariances
   }
 }
 
-void project_iteratively(Cells covariances, MutableCells demixing, MutableCells scratch) {
-  const Size size = demixing.rows;
+template <class Count>
+void project(Cells covariances, MutableCells demixing, MutableCells scratch, Count size) {
   for (Size lane = 0; lane < tile_bins; lane += width) {
     const Matrix w(demixing, lane);
     const Matrix square(scratch, lane);
@@ -132,6 +137,10 @@ void project_iteratively(Cells covariances, MutableCells demixing, MutableCells 
       }
     }
   }
+}
+
+void project_iteratively(Cells covariances, MutableCells demixing, MutableCells scratch) {
+  constant_if_small<3>(demixing.rows, [&](auto size) HWY_ATTR { project(covariances, demixing, scratch, size); });
 }
 
 }  // namespace unmix::kernels::HWY_NAMESPACE

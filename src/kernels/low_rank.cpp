@@ -20,7 +20,10 @@ constexpr Size vectors = tile_bins / width;
 constexpr int chains = 8;
 constexpr int cells_at_once = std::max<Size>(1, chains / vectors);
 
-void expand(const float* bases, const float* activations, Size rank, Size frames, float floor, float* values) {
+/// Calls `use(place, value)` on each vector of floor + bases activations.
+template <class Use>
+HWY_INLINE void for_expansion(const float* bases, const float* activations, Size rank, Size frames, float floor,
+                              const Use& use) {
   in_groups<cells_at_once>(frames, [=](Size first, auto count) HWY_ATTR {
     std::array<Real, count * vectors> sums;
     sums.fill(all(floor));
@@ -32,7 +35,21 @@ void expand(const float* bases, const float* activations, Size rank, Size frames
         }
       }
     }
-    for (Size i = 0; i < count * vectors; ++i) store(sums[i], values + first * tile_bins + i * width);
+    for (Size i = 0; i < count * vectors; ++i) use(first * tile_bins + i * width, sums[i]);
+  });
+}
+
+void expand(const float* bases, const float* activations, Size rank, Size frames, float floor, float* values) {
+  for_expansion(bases, activations, rank, frames, floor,
+                [=](Size at, Real value) HWY_ATTR { store(value, values + at); });
+}
+
+void expand_to_ratios(const float* bases, const float* activations, Size rank, Size frames, float floor,
+                      const float* power, float* inverses, float* ratios) {
+  for_expansion(bases, activations, rank, frames, floor, [=](Size at, Real value) HWY_ATTR {
+    const Real inverse = all(1) / value;
+    store(inverse, inverses + at);
+    if (power != nullptr) store(load(power + at) * inverse * inverse, ratios + at);
   });
 }
 
@@ -63,40 +80,93 @@ void add_over_bins(const float* values, const float* bases, Size rank, Size fram
       float* active = activations + start * padded_rank(rank) + first;
       std::array<Real, count> sums;
       for (int t = 0; t < count; ++t) sums[t] = load(active + t * padded_rank(rank));
+      const float* cells = values + start * tile_bins;
       for (Size bin = 0; bin < tile_bins; ++bin) {
         const Real basis = load(&transposed[bin * width]);
-        for (int t = 0; t < count; ++t)
-          sums[t] = hn::MulAdd(basis, all(values[(start + t) * tile_bins + bin]), sums[t]);
+        for (int t = 0; t < count; ++t) sums[t] = hn::MulAdd(basis, all(cells[t * tile_bins + bin]), sums[t]);
       }
       for (int t = 0; t < count; ++t) store(sums[t], active + t * padded_rank(rank));
     });
   }
 }
 
-void combine_rows(const float* gains, Cells in, float floor, MutableCells out) {
-  in_groups<4>(out.rows, [=](Size first, auto rows) HWY_ATTR {
-    for (Size at = 0; at < in.columns * tile_bins; at += tile_bins) {
-      std::array<Real, rows * vectors> sums;
-      sums.fill(all(floor));
-      for (Size j = 0; j < in.rows; ++j) {
-        for (Size v = 0; v < vectors; ++v) {
-          const Real value = load_once(in.row(j) + at + v * width);
-          for (int i = 0; i < rows; ++i) {
-            sums[i * vectors + v] = hn::MulAdd(all(gains[(first + i) * in.rows + j]), value, sums[i * vectors + v]);
-          }
-        }
-      }
-      for (Size i = 0; i < rows * vectors; ++i) store(sums[i], out.row(first + i / vectors) + at + i % vectors * width);
+/// 1 / R for row `m`, at one place. The blend is a copy, which no store can change.
+template <class Count>
+HWY_INLINE Real inverse_at(const Blend blend, Count sources, Size m, Size at) {
+  Real sum = all(blend.floor);
+  for (Size n = 0; n < sources; ++n)
+    sum = hn::MulAdd(all(blend.gains[m * sources + n]), load(blend.sources.row(n) + at), sum);
+  return all(1) / sum;
+}
+
+/// Calls `job(sources, first, count)` on groups of the sources, with all but `first` constant if they make one group.
+template <class Job>
+HWY_INLINE void for_source_groups(Size sources, const Job& job) {
+  constant_if_small<4>(sources, [&](auto total) HWY_ATTR {
+    if constexpr (std::is_integral_v<decltype(total)>) {
+      in_groups<4>(total, [&](Size first, auto count) HWY_ATTR { job(total, first, count); });
+    } else {
+      job(total, 0, total);
     }
   });
 }
 
-void invert_variances(const float* power, Size cells, float* variances, float* ratios) {
-  for (Size at = 0; at < cells * tile_bins; at += width) {
-    const Real inverse = all(1) / load(variances + at);
-    store(inverse, variances + at);
-    if (ratios != nullptr) store(load(power + at) * inverse * inverse, ratios + at);
-  }
+void invert_blend(const Blend& blend, MutableCells inverses) {
+  constant_if_small<4>(blend.sources.rows, [=](auto sources) HWY_ATTR {
+    for (Size at = 0; at < inverses.columns * tile_bins; at += width) {
+      for (Size m = 0; m < inverses.rows; ++m) store(inverse_at(blend, sources, m, at), inverses.row(m) + at);
+    }
+  });
+}
+
+void share_ratios(const Blend& blend, Cells power, MutableCells above, MutableCells below) {
+  for_source_groups(blend.sources.rows, [=](auto sources, Size first, auto count) HWY_ATTR {
+    for (Size at = 0; at < power.columns * tile_bins; at += width) {
+      std::array<Real, 2 * count> sums;
+      sums.fill(all(0));
+      for (Size m = 0; m < power.rows; ++m) {
+        const Real inverse = inverse_at(blend, sources, m, at);
+        const Real ratio = load(power.row(m) + at) * inverse * inverse;
+        for (int n = 0; n < count; ++n) {
+          const Real gain = all(blend.gains[m * sources + first + n]);
+          sums[n] = hn::MulAdd(gain, ratio, sums[n]);
+          sums[count + n] = hn::MulAdd(gain, inverse, sums[count + n]);
+        }
+      }
+      for (int n = 0; n < count; ++n) {
+        store(sums[n], above.row(first + n) + at);
+        store(sums[count + n], below.row(first + n) + at);
+      }
+    }
+  });
+}
+
+void sum_ratios(const Blend& blend, Cells power, float* above, float* below) {
+  for_source_groups(blend.sources.rows, [=](auto sources, Size first, auto count) HWY_ATTR {
+    for (Size m = 0; m < power.rows; ++m) {
+      for (Size lane = 0; lane < tile_bins; lane += width) {
+        std::array<Real, 2 * count> sums;
+        sums.fill(all(0));
+        for (Size at = lane; at < power.columns * tile_bins; at += tile_bins) {
+          const Real inverse = inverse_at(blend, sources, m, at);
+          const Real ratio = load(power.row(m) + at) * inverse * inverse;
+          for (int n = 0; n < count; ++n) {
+            const Real variance = load(blend.sources.row(first + n) + at);
+            sums[n] = hn::MulAdd(variance, ratio, sums[n]);
+            sums[count + n] = hn::MulAdd(variance, inverse, sums[count + n]);
+          }
+        }
+        for (int n = 0; n < count; ++n) {
+          store(sums[n], above + (m * sources + first + n) * tile_bins + lane);
+          store(sums[count + n], below + (m * sources + first + n) * tile_bins + lane);
+        }
+      }
+    }
+  });
+}
+
+void invert_cells(Size cells, float* values) {
+  for (Size at = 0; at < cells * tile_bins; at += width) store(all(1) / load(values + at), values + at);
 }
 
 void add_cells(const float* values, Size cells, float* sum) {
@@ -132,12 +202,18 @@ void add_over_bins(const float* values, const float* bases, std::ptrdiff_t rank,
                    float* activations) {
   UNMIX_DISPATCH(add_over_bins)(values, bases, rank, frames, activations);
 }
-void combine_rows(const float* gains, Cells in, float floor, MutableCells out) {
-  UNMIX_DISPATCH(combine_rows)(gains, in, floor, out);
+void expand_to_ratios(const float* bases, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames,
+                      float floor, const float* power, float* inverses, float* ratios) {
+  UNMIX_DISPATCH(expand_to_ratios)(bases, activations, rank, frames, floor, power, inverses, ratios);
 }
-void invert_variances(const float* power, std::ptrdiff_t cells, float* variances, float* ratios) {
-  UNMIX_DISPATCH(invert_variances)(power, cells, variances, ratios);
+void invert_blend(const Blend& blend, MutableCells inverses) { UNMIX_DISPATCH(invert_blend)(blend, inverses); }
+void share_ratios(const Blend& blend, Cells power, MutableCells above, MutableCells below) {
+  UNMIX_DISPATCH(share_ratios)(blend, power, above, below);
 }
+void sum_ratios(const Blend& blend, Cells power, float* above, float* below) {
+  UNMIX_DISPATCH(sum_ratios)(blend, power, above, below);
+}
+void invert_cells(std::ptrdiff_t cells, float* values) { UNMIX_DISPATCH(invert_cells)(cells, values); }
 void add_cells(const float* values, std::ptrdiff_t cells, float* sum) { UNMIX_DISPATCH(add_cells)(values, cells, sum); }
 void inner_product(const float* a, const float* b, std::ptrdiff_t cells, float* sum) {
   UNMIX_DISPATCH(inner_product)(a, b, cells, sum);

@@ -11,6 +11,9 @@ constexpr std::ptrdiff_t padded_rank(std::ptrdiff_t rank) { return (rank + tile_
 /// values = floor + bases activations
 void expand(const float* bases, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames, float floor,
             float* values);
+/// With R those values, writes 1 / R and, unless `power` is null, power / R^2.
+void expand_to_ratios(const float* bases, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames,
+                      float floor, const float* power, float* inverses, float* ratios);
 /// bases = values activations^T
 void sum_over_frames(const float* values, const float* activations, std::ptrdiff_t rank, std::ptrdiff_t frames,
                      float* bases);
@@ -18,10 +21,21 @@ void sum_over_frames(const float* values, const float* activations, std::ptrdiff
 void add_over_bins(const float* values, const float* bases, std::ptrdiff_t rank, std::ptrdiff_t frames,
                    float* activations);
 
-/// Row i of `out` = floor + the sum over j of gains[i * in.rows + j] * row j of `in`. Real cells.
-void combine_rows(const float* gains, Cells in, float floor, MutableCells out);
-/// Turns each variance v into 1 / v and, unless `ratios` is null, writes power / v^2.
-void invert_variances(const float* power, std::ptrdiff_t cells, float* variances, float* ratios);
+/// Variances that are sums of others: row m of R is floor + the sum over n of gains[m * sources.rows + n] * sources_n.
+struct Blend {
+  const float* gains;
+  Cells sources;
+  float floor;
+};
+/// inverses = 1 / R
+void invert_blend(const Blend& blend, MutableCells inverses);
+/// Each source's share of the ratios: above = gains^T (power / R^2), and below = gains^T (1 / R).
+void share_ratios(const Blend& blend, Cells power, MutableCells above, MutableCells below);
+/// Writes a real cell for each gain: the sum over frames of source n times power_m / R_m^2, and times 1 / R_m.
+void sum_ratios(const Blend& blend, Cells power, float* above, float* below);
+
+/// values = 1 / values
+void invert_cells(std::ptrdiff_t cells, float* values);
 /// sum += values
 void add_cells(const float* values, std::ptrdiff_t cells, float* sum);
 /// The sum over frames of a * b, as one real cell.

@@ -177,20 +177,47 @@ TEST_CASE("the low-rank products agree with double precision") {
     kernels::add_over_bins(values.at(0, 0), bases.at(0, 0), rank, frames, activations.at(0, 0));
     CHECK(near(activation_matrix(), times(row(bases).transpose(), row(values)) + h));
 
-    const auto gains = random_grid<Field>(size, tile_bins, 1, random);
-    kernels::combine_rows(gains.at(0, 0), values.tile(0), 0.25F, out.tile(0));
-    const MatrixXd g = Eigen::MatrixXf::Map(gains.at(0, 0), size, size).transpose().cast<double>();
-    CHECK(near(at_bin(out, 9), (times(g, at_bin(values, 9)).array() + 0.25).matrix()));
-
     const MatrixXd variances = row(out);
     Field ratios(1, tile_bins, frames);
-    kernels::invert_variances(values.at(0, 0), frames, out.at(0, 0), ratios.at(0, 0));
-    CHECK(near(row(out), variances.cwiseInverse()));
-    CHECK(near(row(ratios), row(values).cwiseQuotient(variances.cwiseAbs2())));
     kernels::inner_product(values.at(0, 0), out.at(0, 0), frames, sums.at(0, 0));
-    CHECK(near(row(sums).col(0), row(values).cwiseQuotient(variances).rowwise().sum()));
+    CHECK(near(row(sums).col(0), row(values).cwiseProduct(variances).rowwise().sum()));
+    kernels::invert_cells(frames, out.at(0, 0));
+    CHECK(near(row(out), variances.cwiseInverse()));
     kernels::add_cells(values.at(0, 0), frames, out.at(0, 0));
     CHECK(near(row(out), variances.cwiseInverse() + row(values)));
+
+    kernels::expand_to_ratios(bases.at(0, 0), activations.at(0, 0), rank, frames, 0.5F, values.at(0, 0), out.at(0, 0),
+                              ratios.at(0, 0));
+    const MatrixXcd model = times(row(bases), activation_matrix()).array() + 0.5;
+    CHECK(near(row(out), model.cwiseInverse()));
+    CHECK(near(row(ratios), row(values).cwiseQuotient(model.cwiseAbs2())));
+  });
+}
+
+TEST_CASE("the ratios of blended variances agree with double precision") {
+  on_every_target_and_size([](int sources, Random& random) {
+    constexpr int outputs = 3;
+    constexpr Index frames = 11;
+    const auto variances = random_grid<Field>(sources, tile_bins, frames, random);
+    const auto power = random_grid<Field>(outputs, tile_bins, frames, random);
+    const auto gains = random_grid<Field>(outputs, tile_bins, 1, random);
+    const kernels::Blend blend{gains.at(0, 0), variances.tile(0), 0.25F};
+    const MatrixXd g = Eigen::MatrixXf::Map(blend.gains, sources, outputs).transpose().cast<double>();
+    const MatrixXcd inverses = (times(g, at_bin(variances, 9)).array() + 0.25).inverse();
+    const MatrixXcd ratios = at_bin(power, 9).cwiseProduct(inverses.cwiseAbs2());
+
+    Field weights(outputs, tile_bins, frames);
+    kernels::invert_blend(blend, weights.tile(0));
+    CHECK(near(at_bin(weights, 9), inverses));
+    Field above(sources, tile_bins, frames);
+    Field below(sources, tile_bins, frames);
+    kernels::share_ratios(blend, power.tile(0), above.tile(0), below.tile(0));
+    CHECK(near(at_bin(above, 9), times(g.transpose(), ratios)));
+    CHECK(near(at_bin(below, 9), times(g.transpose(), inverses)));
+    above = below = Field(outputs, tile_bins, sources);
+    kernels::sum_ratios(blend, power.tile(0), above.at(0, 0), below.at(0, 0));
+    CHECK(near(at_bin(above, 9), times(ratios, at_bin(variances, 9).transpose())));
+    CHECK(near(at_bin(below, 9), times(inverses, at_bin(variances, 9).transpose())));
   });
 }
 
