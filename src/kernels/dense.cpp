@@ -1,6 +1,7 @@
 #include "kernels/dense.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 
 #include "core/numbers.hpp"
@@ -12,6 +13,7 @@
 #include <hwy/foreach_target.h>
 // Highway needs these after foreach_target.h.
 #include <hwy/cache_control.h>
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include "kernels/products-inl.hpp"
@@ -22,52 +24,123 @@ namespace {
 
 constexpr Index width = lanes<double>;
 /// Rows of a factor that are packed side by side: whole register tiles in either role.
-constexpr Index strip = std::max<Index>(tile_rows, width) * tile_vectors;
+template <class T>
+constexpr Index strip = std::max<Index>(tile_rows, lanes<T>) * tile_vectors;
 /// A strip of this depth stays in the first cache.
 constexpr Index most_depth = 128;
 using PanelRow = std::array<Vector<double>, panel_width / width>;
 
-template <class T, class Step, class Count>
-HWY_INLINE void pack_run(const T* from, Step step, Count count, const double* offsets, double common,
-                         double* HWY_RESTRICT to) {
-  for (Index r = 0; r < count; ++r) to[r] = from[r * step] - offsets[r] - common;
+template <class T>
+std::array<T, product_tile_size> offsets_in(const double* offsets, Range range) {
+  std::array<T, product_tile_size> some;
+  for (Index i = 0; i < range.count; ++i) some[i] = offsets != nullptr ? static_cast<T>(offsets[range.first + i]) : 0;
+  return some;
 }
 
-/// Copies part of a factor into strips of `inner.count` x `strip`, leaving the last strip's padding as it is.
-template <class T>
-void pack(const T* data, const Factor& factor, Range rows, Range inner, double* HWY_RESTRICT out) {
-  static constexpr std::array<double, product_tile_size> zeros{};
-  const double* row_offset = factor.row_offset != nullptr ? factor.row_offset + rows.first : zeros.data();
-  const double* inner_offset = factor.inner_offset != nullptr ? factor.inner_offset + inner.first : zeros.data();
+template <class From, class Step, class Count, class T>
+HWY_INLINE void pack_run(const From* from, Step step, Count count, const T* offsets, T common, T* HWY_RESTRICT to) {
+  for (Index r = 0; r < count; ++r) to[r] = static_cast<T>(from[r * step]) - offsets[r] - common;
+}
+
+/// Copies part of a factor into strips of `inner.count` x `strip`, leaving the last strip's padding as it is. If
+/// `by_rows`, its rows must be contiguous, and stay so.
+template <class From, class T>
+void pack(const From* data, const Factor& factor, Range rows, Range inner, bool by_rows, T* HWY_RESTRICT out) {
+  const auto row_offset = offsets_in<T>(factor.row_offset, rows);
+  const auto inner_offset = offsets_in<T>(factor.inner_offset, inner);
   data += rows.first * factor.row_step + inner.first * factor.inner_step;
-  const auto copy = [&](Index first, Index k, auto count, auto step) HWY_ATTR {
-    pack_run(data + first * step + k * factor.inner_step, step, count, row_offset + first, inner_offset[k],
-             out + first * inner.count + k * strip);
+  // The runs are too short for the processor to see the next one coming.
+  const auto fetch_ahead = [&](Index run, Index runs, Index step, Index length) HWY_ATTR {
+    const From* later = data + std::min(run + 4, runs - 1) * step;
+    for (Index i = 0; i < length; i += 64 / sizeof(From)) hwy::Prefetch(later + i);
   };
-  constexpr std::integral_constant<Index, strip> whole_strip;
-  const Index whole = rows.count / strip * strip;
+  if (by_rows) {
+    for (Index r = 0; r < rows.count; ++r) {
+      fetch_ahead(r, rows.count, factor.row_step, inner.count);
+      pack_run(data + r * factor.row_step, Constant<1>(), inner.count, inner_offset.data(), row_offset[r],
+               out + r * inner.count);
+    }
+    return;
+  }
+  const auto copy = [&](Index first, Index k, auto count, auto step) HWY_ATTR {
+    pack_run(data + first * step + k * factor.inner_step, step, count, row_offset.data() + first, inner_offset[k],
+             out + first * inner.count + k * strip<T>);
+  };
+  const Index whole = rows.count / strip<T> * strip<T>;
   // Either way, memory is read in the order in which it lies.
   if (factor.row_step == 1) {
-    constexpr Index ahead = 4;  // The runs are too short for the processor to see the next one coming.
     for (Index k = 0; k < inner.count; ++k) {
-      const T* later = data + std::min(k + ahead, inner.count - 1) * factor.inner_step;
-      for (Index r = 0; r < rows.count; r += 64 / sizeof(T)) hwy::Prefetch(later + r);
-      for (Index first = 0; first < whole; first += strip) {
-        copy(first, k, whole_strip, std::integral_constant<Index, 1>());
-      }
+      fetch_ahead(k, inner.count, factor.inner_step, rows.count);
+      for (Index first = 0; first < whole; first += strip<T>) copy(first, k, Constant<strip<T>>(), Constant<1>());
+      copy(whole, k, rows.count - whole, Constant<1>());
     }
-  } else {
-    for (Index first = 0; first < whole; first += strip) {
-      for (Index k = 0; k < inner.count; ++k) copy(first, k, whole_strip, factor.row_step);
-    }
+    return;
+  }
+  for (Index first = 0; first < whole; first += strip<T>) {
+    for (Index k = 0; k < inner.count; ++k) copy(first, k, Constant<strip<T>>(), factor.row_step);
   }
   for (Index k = 0; k < inner.count; ++k) copy(whole, k, rows.count - whole, factor.row_step);
 }
 
-void pack(const Factor& factor, Range rows, Range inner, double* out) {
+template <class T>
+void pack(const Factor& factor, Range rows, Range inner, bool by_rows, T* out) {
   if (const auto* const* singles = std::get_if<const float*>(&factor.data))
-    return pack(*singles, factor, rows, inner, out);
-  pack(std::get<const double*>(factor.data), factor, rows, inner, out);
+    return pack(*singles, factor, rows, inner, by_rows, out);
+  pack(std::get<const double*>(factor.data), factor, rows, inner, by_rows, out);
+}
+
+/// The product in the precision of T, in rows of `stride`, which last until this thread's next call. Of a `symmetric`
+/// one, only the lower triangle is complete.
+template <class T>
+const T* multiply(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, bool symmetric,
+                  Index stride) {
+  // Kept between calls, because fresh pages would cost more than a small tile's arithmetic.
+  thread_local Buffer<T> scratch((2 * most_depth + product_tile_size) * product_tile_size, T{0});
+  T* right_strips = scratch.data();
+  T* left_strips = symmetric ? right_strips : right_strips + most_depth * product_tile_size;
+  T* sums = right_strips + 2 * most_depth * product_tile_size;
+  const bool by_rows = !symmetric && left.inner_step == 1;
+  std::fill_n(sums, round_up(rows.count, tile_rows) * stride, T{0});
+  for (Index done = 0; done < inner.count; done += most_depth) {
+    const Index depth = std::min(most_depth, inner.count - done);
+    pack(right, columns, {inner.first + done, depth}, false, right_strips);
+    if (!symmetric) pack(left, rows, {inner.first + done, depth}, by_rows, left_strips);
+    const auto in_strips = [&](const T* strips, Index row) {
+      return strips + row / strip<T> * strip<T> * depth + row % strip<T>;
+    };
+    in_groups<tile_vectors>(ceil_div(columns.count, lanes<T>), [&](Index vector, auto vectors) HWY_ATTR {
+      const Index column = vector * lanes<T>;
+      for (Index row = symmetric ? column / tile_rows * tile_rows : 0; row < rows.count; row += tile_rows) {
+        const Coefficients<T> weights = by_rows ? Coefficients<T>{left_strips + row * depth, depth, 1}
+                                                : Coefficients<T>{in_strips(left_strips, row), 1, strip<T>};
+        multiply_rows<tile_rows, vectors, true>(weights, depth, in_strips(right_strips, column), strip<T>,
+                                                vectors * lanes<T>, sums + row * stride + column, stride);
+      }
+    });
+  }
+  return sums;
+}
+
+template <class T>
+void product_in(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, double* out,
+                Index out_stride) {
+  constexpr Index longest_sum = 8 * most_depth;
+  const bool symmetric = left == right && rows == columns;
+  const Index stride = round_up(columns.count, lanes<T>);
+  for (Index done = 0; done == 0 || done < inner.count; done += longest_sum) {
+    const Range part{inner.first + done, std::min(longest_sum, inner.count - done)};
+    const T* sums = multiply<T>(left, rows, right, columns, part, symmetric, stride);
+    for (Index row = 0; row < rows.count; ++row) {
+      const T* from = sums + row * stride;
+      double* to = out + row * out_stride;
+      for (Index column = 0; column < columns.count; ++column) to[column] = (done > 0 ? to[column] : 0) + from[column];
+    }
+  }
+  for (Index row = 0; symmetric && row < rows.count; ++row) {
+    for (Index column = row + 1; column < columns.count; ++column) {
+      out[row * out_stride + column] = out[column * out_stride + row];
+    }
+  }
 }
 
 /// `update_and_multiply` on row r, left of the diagonal. Returns that part's product with u.
@@ -102,34 +175,21 @@ HWY_INLINE double update_row(double* row, Index r, const double* v, const double
 }  // namespace
 
 void product_tile(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, double* out,
-                  Index out_stride) {
-  const bool symmetric = left == right && rows == columns;
-  const Index height = round_up(rows.count, strip);
-  const Index stride = round_up(columns.count, strip);
-  // Kept between calls, because fresh pages would cost more than a small tile's arithmetic.
-  thread_local Buffer<double> scratch((2 * most_depth + product_tile_size) * product_tile_size, 0.0);
-  double* right_strips = scratch.data();
-  double* left_strips = symmetric ? right_strips : right_strips + most_depth * product_tile_size;
-  double* sums = right_strips + 2 * most_depth * product_tile_size;
-  std::fill_n(sums, height * stride, 0.0);
-  for (Index done = 0; done < inner.count; done += most_depth) {
-    const Index depth = std::min(most_depth, inner.count - done);
-    pack(right, columns, {inner.first + done, depth}, right_strips);
-    if (!symmetric) pack(left, rows, {inner.first + done, depth}, left_strips);
-    for (Index column = 0; column < columns.count; column += strip) {
-      for (Index row = symmetric ? column : 0; row < rows.count; row += tile_rows) {
-        const Coefficients<double> weights{left_strips + row / strip * strip * depth + row % strip, 1, strip};
-        multiply_rows<tile_rows, true>(weights, depth, right_strips + column * depth, strip, strip,
-                                       sums + row * stride + column, stride);
-      }
-    }
+                  Index out_stride, Precision precision) {
+  (precision == Precision::single ? product_in<float> : product_in<double>)(left, rows, right, columns, inner, out,
+                                                                            out_stride);
+}
+
+void tanh_in_place(double* values, Index count) {
+  const Tag<double> d;
+  const auto one = hn::Set(d, 1.0);
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    const auto x = hn::Min(hn::LoadU(d, values + i), hn::Set(d, 20.0));
+    const auto grown = hn::Exp(d, hn::Add(x, x));
+    hn::StoreU(hn::Div(hn::Sub(grown, one), hn::Add(grown, one)), d, values + i);
   }
-  for (Index row = 0; row < rows.count; ++row) {
-    for (Index column = row + 1; symmetric && column < columns.count; ++column) {
-      sums[row * stride + column] = sums[column * stride + row];
-    }
-    std::copy_n(sums + row * stride, columns.count, out + row * out_stride);
-  }
+  for (; i < count; ++i) values[i] = std::tanh(values[i]);
 }
 
 void update_and_multiply(double* matrix, Index stride, Index size, const double* v, const double* w, const double* u,
@@ -182,9 +242,11 @@ HWY_AFTER_NAMESPACE();
 namespace unmix::kernels {
 
 void product_tile(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, double* out,
-                  Index out_stride) {
-  UNMIX_DISPATCH(product_tile)(left, rows, right, columns, inner, out, out_stride);
+                  Index out_stride, Precision precision) {
+  UNMIX_DISPATCH(product_tile)(left, rows, right, columns, inner, out, out_stride, precision);
 }
+
+void tanh_in_place(double* values, Index count) { UNMIX_DISPATCH(tanh_in_place)(values, count); }
 
 void update_and_multiply(double* matrix, Index stride, Index size, const double* v, const double* w, const double* u,
                          double* p) {

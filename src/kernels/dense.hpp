@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <variant>
 
-// Double-precision linear algebra for large tables. Eigen is fixed to the baseline instructions when it is compiled,
+// Linear algebra for large tables. Eigen is fixed to the baseline instructions when it is compiled,
 // and several times slower than these.
 namespace unmix::kernels {
 
@@ -28,9 +28,15 @@ struct Range {
 /// The most rows, and columns, that `product_tile` takes.
 constexpr std::ptrdiff_t product_tile_size = 192;
 
+/// Single precision is twice as fast. Its sums are moved into double precision every thousand terms.
+enum class Precision { full, single };
+
 /// Writes the given rows and columns of left * right', summed over `inner`, from `out` on.
 void product_tile(const Factor& left, Range rows, const Factor& right, Range columns, Range inner, double* out,
-                  std::ptrdiff_t out_stride);
+                  std::ptrdiff_t out_stride, Precision precision = Precision::full);
+
+/// values = tanh(values), to within 1e-15.
+void tanh_in_place(double* values, std::ptrdiff_t count);
 
 /// On the lower triangle of a symmetric matrix A: A -= v w' + w v', and then p = A u, in one pass.
 void update_and_multiply(double* matrix, std::ptrdiff_t stride, std::ptrdiff_t size, const double* v, const double* w,

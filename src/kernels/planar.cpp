@@ -51,8 +51,8 @@ HWY_INLINE void add_to(T* total, Vector<T> part) {
 
 void map_block(const float* matrix, int rows, int channels, const float* in, float* out, Index out_stride) {
   in_groups<tile_rows>(rows, [&](Index row, auto size) HWY_ATTR {
-    multiply_rows<size, false, float>({matrix + row * channels, channels, 1}, channels, in, block<float>, block<float>,
-                                      out + row * out_stride, out_stride);
+    multiply_rows<size, tile_vectors, false, float>({matrix + row * channels, channels, 1}, channels, in, block<float>,
+                                                    block<float>, out + row * out_stride, out_stride);
   });
 }
 

@@ -37,28 +37,28 @@ struct Coefficients {
   Index column_step;
 };
 
-/// out = left * right, or out += left * right, for `Rows` rows. `columns` is a multiple of `tile_vectors` vectors.
-template <int Rows, bool Add, class T>
+/// out = left * right, or out += left * right, for `Rows` rows. `columns` is a multiple of `Vectors` vectors.
+template <int Rows, int Vectors, bool Add, class T>
 HWY_INLINE void multiply_rows(Coefficients<T> left, Index inner, const T* right, Index right_stride, Index columns,
                               T* out, Index out_stride) {
   const Tag<T> d;
-  for (Index column = 0; column < columns; column += tile_vectors * lanes<T>) {
-    std::array<std::array<Vector<T>, tile_vectors>, Rows> sums;
+  for (Index column = 0; column < columns; column += Vectors * lanes<T>) {
+    std::array<std::array<Vector<T>, Vectors>, Rows> sums;
     for (int r = 0; r < Rows; ++r) {
-      for (int v = 0; v < tile_vectors; ++v) {
+      for (int v = 0; v < Vectors; ++v) {
         sums[r][v] = Add ? hn::LoadU(d, out + r * out_stride + column + v * lanes<T>) : hn::Zero(d);
       }
     }
     for (Index k = 0; k < inner; ++k) {
-      std::array<Vector<T>, tile_vectors> x;
-      for (int v = 0; v < tile_vectors; ++v) x[v] = hn::LoadU(d, right + k * right_stride + column + v * lanes<T>);
+      std::array<Vector<T>, Vectors> x;
+      for (int v = 0; v < Vectors; ++v) x[v] = hn::LoadU(d, right + k * right_stride + column + v * lanes<T>);
       for (int r = 0; r < Rows; ++r) {
         const auto weight = hn::Set(d, left.data[r * left.row_step + k * left.column_step]);
-        for (int v = 0; v < tile_vectors; ++v) sums[r][v] = hn::MulAdd(weight, x[v], sums[r][v]);
+        for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::MulAdd(weight, x[v], sums[r][v]);
       }
     }
     for (int r = 0; r < Rows; ++r) {
-      for (int v = 0; v < tile_vectors; ++v) hn::StoreU(sums[r][v], d, out + r * out_stride + column + v * lanes<T>);
+      for (int v = 0; v < Vectors; ++v) hn::StoreU(sums[r][v], d, out + r * out_stride + column + v * lanes<T>);
     }
   }
 }

@@ -39,8 +39,8 @@ void orthonormalise_from(Table& rows, Index first) {
   }
 }
 
-std::optional<LeadingEigenpairs> leading_eigenpairs(const Centred& rows, Index count) {
-  constexpr double precision = 1e-9;
+std::optional<LeadingEigenpairs> leading_eigenpairs(const Centred& rows, Index count, Precision precision) {
+  const double tolerance = precision == Precision::single ? 1e-5 : 1e-9;
   constexpr Index least_steps = 6;
   const Index size = rows.table.rows;
   const Index block = round_up(count + 2, 12);
@@ -57,8 +57,8 @@ std::optional<LeadingEigenpairs> leading_eigenpairs(const Centred& rows, Index c
     as_matrix(residuals) += 1e-7 * random_normal(block, size, random);
     basis = stacked(basis, residuals);
     orthonormalise_from(basis, step * block);
-    const Table halfway = row_products({row_range(basis, step * block, block)}, rows.transposed());
-    images = stacked(images, row_products({halfway}, rows));
+    const Table halfway = row_products(rows.transposed(), {row_range(basis, step * block, block)}, precision);
+    images = stacked(images, Table(row_products(rows, {halfway.view().transposed()}, precision).view().transposed()));
 
     Table projected = row_products({basis}, {images});
     if (!std::isfinite(as_matrix(projected).trace())) return {};
@@ -70,11 +70,11 @@ std::optional<LeadingEigenpairs> leading_eigenpairs(const Centred& rows, Index c
     as_matrix(residuals) -= values.asDiagonal() * as_matrix(vectors);
 
     const double error = as_matrix(residuals).topRows(count).rowwise().norm().maxCoeff() / values[count - 1];
-    if (error >= 0 && error < precision) {
+    if (error >= 0 && error < tolerance) {
       return LeadingEigenpairs{to_vector(values.head(count)), Table(row_range(vectors, 0, count))};
     }
     // Gives up early if the error is falling too slowly to arrive in time.
-    const double due = std::pow(precision, 0.6 * static_cast<double>(step) / static_cast<double>(steps));
+    const double due = std::pow(tolerance, 0.6 * static_cast<double>(step) / static_cast<double>(steps));
     if (step >= least_steps / 2 && !(error < due)) return {};
   }
   return {};

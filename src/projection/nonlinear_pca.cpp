@@ -30,8 +30,7 @@ Table activations(const Network& network, TableView in) {
   as_matrix(all).leftCols(inputs) = as_matrix(Table(in));
   as_matrix(all).col(inputs).setOnes();
   Table sums = row_products({{all.data(), in.rows, inputs + 1, all.columns()}}, {network.hidden});
-  // Eigen vectorises exp in double precision, but not tanh.
-  as_matrix(sums) = 1 - 2 / (1 + (2 * as_matrix(sums).array()).exp());
+  kernels::tanh_in_place(sums.data(), as_matrix(sums).size());
   as_matrix(all).rightCols(sums.columns()) = as_matrix(sums);
   return all;
 }

@@ -73,8 +73,15 @@ Pca principal_components(TableView data, const PcaOptions& options) {
     throw Error("finding the most likely number of components needs at least as many samples as features");
   }
   const auto samples = static_cast<double>(data.rows);
-  PrincipalAxes found({data, pca.mean.data()}, options.components);
-  const Index count = count_to_keep(as_vector(found.powers()), samples, options);
+  // Single precision seldom resolves the weakest of all components, so it is tried only for a few.
+  const bool wants_few = options.components > 0 || options.variance_share > 0;
+  const Precision precision = wants_few && !options.most_likely ? precision_of(data) : Precision::full;
+  PrincipalAxes found({data, pca.mean.data()}, options.components, precision);
+  Index count = count_to_keep(as_vector(found.powers()), samples, options);
+  if (precision == Precision::single && !found.resolves_in_single(count)) {
+    found = PrincipalAxes({data, pca.mean.data()}, options.components);
+    count = count_to_keep(as_vector(found.powers()), samples, options);
+  }
   pca.components = found.axes(count);
   const Eigen::VectorXd variances = as_vector(found.powers()) / (samples - 1);
   pca.variances = to_vector(variances.head(count));
@@ -84,7 +91,8 @@ Pca principal_components(TableView data, const PcaOptions& options) {
 }
 
 Table Pca::transform(TableView data) const {
-  Table scores = affine(data, mean, components);
+  // Whitening would magnify the rounding in weak components.
+  Table scores = affine(data, mean, components, {}, whiten ? Precision::full : precision_of(data));
   if (whiten) as_matrix(scores).array().rowwise() *= inverse_deviations(variances).transpose();
   return scores;
 }

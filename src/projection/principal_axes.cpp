@@ -15,9 +15,12 @@ constexpr double weak_power = 1e-8;
 /// An axis of this relative power is rounding error.
 constexpr double null_power = 1e-20;
 
-Eigensolver solve_row_products(const Centred& rows) {
-  Table products = row_products(rows, rows);
-  if (!std::isfinite(as_matrix(products).trace())) throw Error("the data holds numbers too large to square");
+Eigensolver solve_row_products(const Centred& rows, Precision precision = Precision::full) {
+  Table products = row_products(rows, rows, precision);
+  if (!std::isfinite(as_matrix(products).trace())) {
+    if (precision == Precision::full) throw Error("the data holds numbers too large to square");
+    as_matrix(products).setZero();  // Which resolves nothing.
+  }
   return Eigensolver(std::move(products));
 }
 
@@ -39,18 +42,25 @@ Index count_above_share(const std::vector<double>& powers, double share) {
 
 }  // namespace
 
-PrincipalAxes::PrincipalAxes(const Centred& data, Index most)
+PrincipalAxes::PrincipalAxes(const Centred& data, Index most, Precision precision)
     : wide_(data.table.rows < data.table.columns), short_rows_(wide_ ? data : data.transposed()) {
-  if (most > 0) leading_ = leading_eigenpairs(short_rows_, most);
+  if (most > 0) leading_ = leading_eigenpairs(short_rows_, most, precision);
   if (leading_) {
     const Index size = short_rows_.table.rows;
     powers_ = leading_->values;
     powers_.resize(size,
                    std::max(sum_of_squares(data) - as_vector(powers_).sum(), 0.0) / static_cast<double>(size - most));
   } else {
-    solver_ = solve_row_products(short_rows_);
+    solver_ = solve_row_products(short_rows_, precision);
     powers_ = to_vector(as_vector(solver_->values()).cwiseMax(0));
   }
+}
+
+bool PrincipalAxes::resolves_in_single(Index count) const {
+  constexpr double least_share = 1e-4;   // It leaves a power four digits or more.
+  constexpr double least_power = 1e-20;  // Well clear of underflow.
+  const double weakest = as_vector(powers_).tail(std::max<Index>(1, std::ssize(powers_) - count)).mean();
+  return weakest > std::max(least_share * powers_[0], least_power);
 }
 
 Table PrincipalAxes::short_side_vectors(Index count) {

@@ -9,9 +9,12 @@ namespace unmix {
 /// rows, whichever are fewer.
 class PrincipalAxes {
  public:
-  /// Borrows the data, which has no row offsets. Throws `Error` if its squares overflow. If only the first `most`
-  /// axes are wanted, each later power may be just the mean of them all.
-  explicit PrincipalAxes(const Centred& data, Index most = 0);
+  /// Borrows the data, which has no row offsets. Throws `Error` if its squares overflow in full precision. If only
+  /// the first `most` axes are wanted, each later power may be just the mean of them all.
+  explicit PrincipalAxes(const Centred& data, Index most = 0, Precision precision = Precision::full);
+
+  /// Whether single precision was enough for the first `count` axes, and for the mean power of the rest.
+  bool resolves_in_single(Index count) const;
 
   /// The sum of squares along each axis, largest first, for as many axes as the shorter side has.
   const std::vector<double>& powers() const { return powers_; }

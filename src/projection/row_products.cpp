@@ -1,6 +1,5 @@
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "kernels/dense.hpp"
 #include "projection/tables.hpp"
 
 namespace unmix {
@@ -13,7 +12,7 @@ kernels::Factor factor(const Centred& centred) {
 
 }  // namespace
 
-Table row_products(const Centred& left, const Centred& right) {
+Table row_products(const Centred& left, const Centred& right, Precision precision) {
   constexpr Index tile = kernels::product_tile_size;
   const Index rows = left.table.rows;
   const Index columns = right.table.rows;
@@ -35,7 +34,7 @@ Table row_products(const Centred& left, const Centred& right) {
     const Index height = std::min(tile, rows - row);
     const Index width = std::min(tile, columns - column);
     kernels::product_tile(factor(left), {row, height}, factor(right), {column, width},
-                          {first, (part + 1) * inner / parts - first}, &sums[part](row, column), columns);
+                          {first, (part + 1) * inner / parts - first}, &sums[part](row, column), columns, precision);
     if (symmetric && row != column) {
       auto sum = as_matrix(sums[part]);
       sum.block(column, row, width, height) = sum.block(row, column, height, width).transpose();

@@ -56,12 +56,16 @@ TableView row_range(TableView table, Index first, Index count) {
 Audio to_audio(TableView frames, int rate, std::span<const double> offset) {
   Audio audio = Audio::uninitialised(static_cast<int>(frames.columns), frames.rows, rate);
   parallel_ranges(frames.rows, rows_at_once(frames), [&](Index first, Index end) {
-    const TableView channels = row_range(frames, first, end - first).transposed();
-    for (int channel = 0; channel < audio.channels(); ++channel) {
-      with_row(channels, channel, [&, to = &audio[channel][first]](const auto* from, auto step) {
-        const auto centre = static_cast<std::decay_t<decltype(*from)>>(offset.empty() ? 0 : offset[channel]);
-        for (Index t = 0; t < end - first; ++t) to[t] = static_cast<float>(from[t * step] - centre);
-      });
+    // Interleaved frames stay in the first cache while each channel is taken out of them.
+    const Index run = frames.row_stride > 2 ? 128 : end - first;
+    for (Index start = first; start < end; start += run) {
+      const TableView channels = row_range(frames, start, std::min(run, end - start)).transposed();
+      for (int channel = 0; channel < audio.channels(); ++channel) {
+        with_row(channels, channel, [&, to = &audio[channel][start]](const auto* from, auto step) {
+          const auto centre = static_cast<std::decay_t<decltype(*from)>>(offset.empty() ? 0 : offset[channel]);
+          for (Index t = 0; t < channels.columns; ++t) to[t] = static_cast<float>(from[t * step] - centre);
+        });
+      }
     }
   });
   return audio;
@@ -102,6 +106,11 @@ std::vector<double> checked_means(TableView data, Index least_samples) {
 }
 
 Table affine(TableView data, std::span<const double> before, TableView matrix, std::span<const double> after) {
+  return affine(data, before, matrix, after, Precision::full);
+}
+
+Table affine(TableView data, std::span<const double> before, TableView matrix, std::span<const double> after,
+             Precision precision) {
   if (data.columns != matrix.columns) {
     throw Error(fmt::format("the data has {} columns, but {} are expected", data.columns, matrix.columns));
   }
@@ -110,7 +119,7 @@ Table affine(TableView data, std::span<const double> before, TableView matrix, s
     throw Error(fmt::format("offsets of {} and {} numbers do not fit a {} x {} matrix", before.size(), after.size(),
                             matrix.rows, matrix.columns));
   }
-  Table out = row_products({data, before.empty() ? nullptr : before.data()}, {matrix});
+  Table out = row_products({data, before.empty() ? nullptr : before.data()}, {matrix}, precision);
   if (!after.empty()) as_matrix(out).rowwise() += as_vector(after).transpose();
   // NaN or infinity anywhere in a sample reaches all of its outputs.
   if (out.columns() > 0 && !as_matrix(out).col(0).allFinite()) throw Error(not_finite);

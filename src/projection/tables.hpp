@@ -3,10 +3,12 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "kernels/dense.hpp"
 #include "unmix/table.hpp"
 
 namespace unmix {
 
+using kernels::Precision;
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 inline Eigen::Map<RowMatrix> as_matrix(Table& table) { return {table.data(), table.rows(), table.columns()}; }
@@ -35,7 +37,17 @@ struct Centred {
 };
 
 /// left * right': the dot product of each row of `left` with each of `right`. The same bytes at any thread count.
-Table row_products(const Centred& left, const Centred& right);
+/// It is quickest with the larger table on the left.
+Table row_products(const Centred& left, const Centred& right, Precision precision = Precision::full);
+
+/// That of the table's own numbers.
+inline Precision precision_of(TableView table) {
+  return std::holds_alternative<const float*>(table.data) ? Precision::single : Precision::full;
+}
+
+/// The public `affine`, in a chosen precision.
+Table affine(TableView data, std::span<const double> before, TableView matrix, std::span<const double> after,
+             Precision precision);
 
 /// Throws `Error` unless the data has a feature, `least_samples` samples, and only finite numbers.
 std::vector<double> checked_means(TableView data, Index least_samples = 2);

@@ -1,4 +1,4 @@
-// The dense kernels, through the two functions that are made of them.
+// The dense kernels, mostly through the two functions that are made of them.
 #include "core/linear_algebra.hpp"
 #include "core/parallel.hpp"
 #include "projection/eigensolver.hpp"
@@ -26,8 +26,21 @@ TEST_CASE("products match Eigen's for any shape, type, memory order and offsets"
       const Table product = row_products(doubles, singles);
       CHECK(as_matrix(product).isApprox(a * b));
       CHECK(as_matrix(row_products(doubles, doubles)).isApprox(a * MatrixXd(a.transpose())));
+      CHECK(as_matrix(row_products(singles, doubles)).isApprox(as_matrix(product).transpose()));
+      CHECK(
+          as_matrix(row_products(singles, doubles, Precision::single)).isApprox(as_matrix(product).transpose(), 1e-6));
+      CHECK(as_matrix(row_products(doubles, doubles, Precision::single)).isApprox(a * MatrixXd(a.transpose()), 1e-6));
       with_threads(1, [&] { CHECK(as_matrix(row_products(doubles, singles)) == as_matrix(product)); });
     }
+  });
+}
+
+TEST_CASE("tanh is exact to the last digits, also far from zero") {
+  test::on_every_target([] {
+    VectorXd values = VectorXd::LinSpaced(1003, -10, 10).array().cube();
+    const VectorXd expected = values.unaryExpr([](double value) { return std::tanh(value); });
+    kernels::tanh_in_place(values.data(), values.size());
+    CHECK((values - expected).cwiseAbs().maxCoeff() < 1e-15);
   });
 }
 

@@ -24,6 +24,25 @@ TEST_CASE("PCA whitens and reconstructs, tall or wide") {
   }
 }
 
+TEST_CASE(
+    "PCA of single-precision data agrees with double precision, however weak, small or large its components are") {
+  Random random(4);
+  for (const Index features : {12, 400}) {
+    const MatrixXd strong = random_normal(700, 3, random) * random_normal(3, features, random);
+    const MatrixXd noise = random_normal(700, features, random);
+    for (const auto& [scale, hiss] : {std::pair(1.0, 1.0), {1.0, 1e-4}, {1e-22, 1.0}, {1e22, 1.0}}) {
+      INFO(features, " features, scale ", scale, ", hiss ", hiss);
+      const Eigen::MatrixXf data = (scale * ((strong + hiss * noise).array() + 30)).cast<float>();
+      const TableView singles{data.data(), data.rows(), data.cols(), 1, data.rows()};
+      const Pca found = principal_components(singles, {.components = 3});
+      const Pca exact = principal_components(Table(singles), {.components = 3});
+      CHECK(as_vector(found.variances).isApprox(as_vector(exact.variances), 1e-5));
+      CHECK(found.noise_variance / exact.noise_variance == doctest::Approx(1).epsilon(1e-4));
+      CHECK(as_matrix(found.transform(singles)).isApprox(as_matrix(exact.transform(Table(singles))), 1e-4));
+    }
+  }
+}
+
 TEST_CASE("LDA parts classes along a direction that PCA would drop, although a feature is repeated") {
   Random random(2);
   Table data(200, 3);

@@ -43,7 +43,7 @@ from unmix._parameters import (
 class PCA(sklearn.decomposition.PCA):
     """`sklearn.decomposition.PCA` for dense data, with the same parameters and attributes, and `mahalanobis`.
 
-    It is always exact, so the parameters that choose and tune a solver make no difference.
+    It is never randomised, so the parameters that choose and tune a solver make no difference.
     """
 
     _rules: ClassVar[Rules] = {
@@ -113,9 +113,7 @@ class PCA(sklearn.decomposition.PCA):
         )
 
     def _scores(self, data: Floats) -> Floats:
-        if self.whiten:
-            return like(data, self._model().transform(data))
-        return affine(data, self.components_, before=self.mean_)
+        return like(data, self._model().transform(data))
 
 
 class LDA(ClassifierMixin, Transformer):
