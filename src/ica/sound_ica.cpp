@@ -9,6 +9,8 @@
 namespace unmix {
 namespace {
 
+using Eigen::MatrixXd;
+
 Whitening checked_whitening(AudioView audio, int sources) {
   const Moments measured = moments(audio);
   if (!measured.covariance.allFinite()) throw Error("the input holds samples that are not finite numbers");
@@ -23,31 +25,35 @@ Whitening checked_whitening(AudioView audio, int sources) {
   return white;
 }
 
-/// Extends unit rows on the strongest components to all of them. The weaker ones hold some of each source too, unless
-/// every channel has the same noise. By Stein's lemma one step of FastICA finds how much, whatever the noise's colour.
-Eigen::MatrixXd with_weak_components(const Eigen::MatrixXd& strong_rows, const WhiteData& data) {
-  const Index weak = data.size() - strong_rows.cols();
-  if (weak == 0) return strong_rows;
-  Eigen::MatrixXd rows = Eigen::MatrixXd::Zero(strong_rows.rows(), data.size());
-  rows.leftCols(strong_rows.cols()) = strong_rows;
-  const Eigen::MatrixXd moved = fixed_point_update(data.measure(rows, kernels::Nonlinearity::tanh), rows);
-  for (Index k = 0; k < rows.rows(); ++k) {
+/// The `count` white signals that hold the most of as many sources. They are the strongest components only if every
+/// channel has the same noise. By Stein's lemma a step of FastICA points at a source, whatever the noise's colour, so
+/// one such step over all the components finds how much of the weaker ones to add.
+Whitening signal_subspace(AudioView audio, const Whitening& all, int count, std::uint64_t seed) {
+  const int weak = all.rank() - count;
+  if (count == 0 || weak == 0) return all;
+  const Whitening strongest{all.mean, all.whiten.topRows(count), all.colour.leftCols(count), all.variances};
+  const MatrixXd rotation = Search(audio, strongest, {.seed = seed}, 0).run().rows;
+  MatrixXd basis = MatrixXd::Identity(count, all.rank());
+  const MatrixXd rows = rotation * basis;
+  const MatrixXd moved = fixed_point_update(WhiteData(audio, all).measure(rows, kernels::Nonlinearity::tanh), rows);
+  for (Index k = 0; k < count; ++k) {
     const double strength = moved.row(k).dot(rows.row(k));
-    if (looks_gaussian(strength, kernels::Nonlinearity::tanh, data.frames())) continue;
+    if (looks_gaussian(strength, kernels::Nonlinearity::tanh, audio.frames())) continue;
     // James and Stein's shrinkage: where the noise is faint, the step would be mostly sampling error.
-    const double error = 0.1 * static_cast<double>(weak) / static_cast<double>(data.frames());
+    const double error = 0.1 * weak / static_cast<double>(audio.frames());
     const double trust = std::max(0.0, 1 - error / moved.row(k).tail(weak).squaredNorm());
-    rows.row(k).tail(weak) = trust / strength * moved.row(k).tail(weak);
+    basis.rightCols(weak) += trust / strength * rotation.row(k).transpose() * moved.row(k).tail(weak);
   }
-  return rows.rowwise().normalized();
+  const auto [powers, axes] = symmetric_eigen(basis * basis.transpose());
+  basis = axes * powers.cwiseSqrt().cwiseInverse().asDiagonal() * axes.transpose() * basis;
+  return {all.mean, basis * all.whiten, all.colour * basis.transpose(), all.variances};
 }
 
 }  // namespace
 
 Unmixing independent_components(AudioView audio, const Options& options) {
-  const Whitening all = checked_whitening(audio, options.sources);
-  const int count = options.sources > 0 ? options.sources : all.rank();
-  const Whitening white{all.mean, all.whiten.topRows(count), all.colour.leftCols(count), all.variances};
+  const Whitening white =
+      signal_subspace(audio, checked_whitening(audio, options.sources), options.sources, options.seed);
   const IcaOptions settings{.method = options.method,
                             .contrast = options.contrast,
                             .deflation = options.deflation,
@@ -56,15 +62,14 @@ Unmixing independent_components(AudioView audio, const Options& options) {
                             .progress = options.progress};
   Search search(audio, white, settings, white.left_out_variance());
   const Found found = search.run();
-  const Eigen::MatrixXd strong_rows = found.rows.rowwise().normalized();
-  const Eigen::MatrixXd rows = with_weak_components(strong_rows, WhiteData(audio, all));
+  const MatrixXd rows = found.rows.rowwise().normalized();
   return {.mean = white.mean,
-          .unmixing = rows * all.whiten,
-          .mixing = all.colour * pseudo_inverse(rows),
+          .unmixing = rows * white.whiten,
+          .mixing = white.colour * inverse(rows),
           .iterations = found.iterations,
           .converged = found.converged,
           .convergence = found.steps,
-          .gaussian = search.gaussian_outputs(strong_rows)};
+          .gaussian = search.gaussian_outputs(rows)};
 }
 
 }  // namespace unmix
