@@ -40,6 +40,8 @@ bool promises_more(const File& file, const SoundFile& sound, Index bytes_present
     case SF_FORMAT_NIST:
       return number_after(file.read(0, 1024), "sample_count") > frames;
     // For the other containers only the library's log tells.
+    case SF_FORMAT_OGG:
+      return sound.log().find("lacks an end-of-stream bit") != std::string::npos;
     case SF_FORMAT_VOC:
       return sound.log().find("Seems to be a truncated file") != std::string::npos;
     case SF_FORMAT_AVR:

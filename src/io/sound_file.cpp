@@ -36,7 +36,7 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Ind
   io.seek = [](sf_count_t offset, int whence, void* self) -> sf_count_t {
     auto& sound = *static_cast<SoundFile*>(self);
     // The MPEG decoder would guess a length from the size, and stop there.
-    if (whence == SEEK_END && sound.mode_ == SFM_READ) return -1;
+    if (whence == SEEK_END && sound.mode_ == SFM_READ) return sound.told_size_;
     const Index base = whence == SEEK_CUR ? sound.position_ : whence == SEEK_END ? sound.end() : sound.origin_;
     if (offset > far_past_any_file - base || offset < sound.origin_ - base) return -1;
     sound.position_ = base + offset;
@@ -55,7 +55,14 @@ SoundFile::SoundFile(const File& file, int mode, SF_INFO info, Index origin, Ind
   // The library keeps the reason for a failed open in a global.
   const ProcessLock<SoundFile> lock;
   handle_ = sf_open_virtual(&io, mode, &info_, this);
-  if (handle_ == nullptr) open_error_ = sf_error(nullptr);
+  if (handle_ != nullptr) return;
+  open_error_ = sf_error(nullptr);
+  if (mode != SFM_READ) return;
+  // libsndfile 1.2.2 counts the frames of an MP3 that states no length, and for that a seek must not fail.
+  told_size_ = 0;
+  position_ = origin;
+  info_ = info;
+  handle_ = sf_open_virtual(&io, mode, &info_, this);
 }
 
 SoundFile::~SoundFile() {

@@ -55,6 +55,7 @@ class SoundFile {
   Index origin_;
   Index end_;
   Index position_;
+  Index told_size_ = -1;  ///< What a reader gets from a seek to the end.
   std::vector<Amendment> amendments_;
   std::exception_ptr failure_;
   SNDFILE* handle_ = nullptr;
