@@ -32,7 +32,8 @@ struct Pca {
   std::vector<double> mahalanobis(TableView data) const;
 };
 
-/// Exact, and in double precision. Its largest square matrix has the size of the shorter side of `data`.
+/// In double precision, unless the data is `float` and single precision resolves the components that are asked for.
+/// Its largest square matrix has the size of the shorter side of `data`.
 /// Throws `Error` if there are fewer than two samples, too many components, or numbers that are not finite.
 Pca principal_components(TableView data, const PcaOptions& options = {});
 

@@ -7,6 +7,7 @@
 #include "bins/textbook.hpp"
 #include "bins/whitening.hpp"
 #include "core/parallel.hpp"
+#include "kernels/moments.hpp"
 #include "mask/mask.hpp"
 #include "pipeline/requests.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -26,6 +27,25 @@ Spectra separated(const Spectra& spectra, int sources, const Options& options) {
   return apply_mask(mask, spectra);
 }
 
+// Calls `use(value, cell)` with the place of each value in [frame][bin][row], and its real part in the grid. A few
+// frames at a time keep both sides in the cache.
+template <class Use>
+void for_each_value(Spectra& grid, const Use& use) {
+  parallel_ranges(grid.columns(), 8, [&](Index first, Index end) {
+    const int rows = grid.rows();
+    for (Index tile = 0; tile < grid.tiles(); ++tile) {
+      const Index bins = std::min(tile_bins, grid.bins() - tile * tile_bins);
+      for (Index frame = first; frame < end; ++frame) {
+        for (int row = 0; row < rows; ++row) {
+          const Index start = (frame * grid.bins() + tile * tile_bins) * rows + row;
+          float* cell = grid.at(row, tile, frame);
+          for (Index bin = 0; bin < bins; ++bin) use(start + bin * rows, cell + bin);
+        }
+      }
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<std::complex<float>> separate_spectra(std::span<const std::complex<float>> spectra, Index bins,
@@ -37,8 +57,8 @@ std::vector<std::complex<float>> separate_spectra(std::span<const std::complex<f
                             spectra.size(), bins, channels, most_channels));
   }
   check_request(options, channels, channels);
-  double energy = 0;
-  for (const std::complex<double> value : spectra) energy += std::norm(value);
+  const double energy =
+      kernels::moments(reinterpret_cast<const float*>(spectra.data()), 2 * std::ssize(spectra)).squares;
   if (!std::isfinite(energy)) throw Error("the spectra hold a value that is not finite");
   if (energy == 0) throw Error("the spectra are silent");
   const auto level = static_cast<float>(std::sqrt(energy / static_cast<double>(spectra.size())));
@@ -47,19 +67,16 @@ std::vector<std::complex<float>> separate_spectra(std::span<const std::complex<f
   const int sources = options.sources > 0 ? options.sources : channels;
   std::vector<std::complex<float>> out(frames * bins * sources);
   with_threads(options.threads, [&] {
-    Spectra tiled(channels, bins, frames, 0);
-    parallel_for(frames, [&](Index frame) {
-      const std::complex<float>* value = &spectra[frame * bins * channels];
-      for (Index bin = 0; bin < bins; ++bin) {
-        for (int m = 0; m < channels; ++m) tiled.set(m, bin, frame, *value++ / level);
-      }
+    Spectra tiled(channels, bins, frames);
+    for (int m = 0; m < channels; ++m) tile_of(tiled, m, tiled.tiles() - 1) = 0;
+    for_each_value(tiled, [values = spectra.data(), level](Index at, float* cell) {
+      const std::complex<float> value = values[at] / level;
+      cell[0] = value.real();
+      cell[tile_bins] = value.imag();
     });
     tiled = separated(tiled, sources, options);
-    parallel_for(frames, [&](Index frame) {
-      std::complex<float>* value = &out[frame * bins * sources];
-      for (Index bin = 0; bin < bins; ++bin) {
-        for (int k = 0; k < sources; ++k) *value++ = tiled.get(k, bin, frame) * level;
-      }
+    for_each_value(tiled, [values = out.data(), level](Index at, const float* cell) {
+      values[at] = std::complex(cell[0], cell[tile_bins]) * level;
     });
   });
   return out;
