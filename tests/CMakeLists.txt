@@ -6,6 +6,8 @@ add_folder(test_support support "/(main|samples).cpp$")
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC unmix unmix_internal doctest::doctest)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# With Clang, doctest would number its cases by their line, which is not unique in a folder.
+target_compile_definitions(test_support PUBLIC $<$<CXX_COMPILER_ID:Clang,AppleClang>:DOCTEST_COUNTER=__COUNTER__>)
 target_precompile_headers(test_support PRIVATE <Eigen/Core> <doctest/doctest.h> <filesystem> <functional> <numeric>)
 set_source_files_properties(support/main.cpp support/samples.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(support/samples.cpp PROPERTIES
