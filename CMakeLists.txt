@@ -20,6 +20,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=500000>) # It collects no garbage below 1 GB.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  add_compile_options(-Wno-psabi) # Its notes are about linking with code from GCC 9.
+endif()
 if(UNMIX_SANITIZE)
   add_compile_options(-fsanitize=${UNMIX_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
   # These make Eigen compile several times slower, and ASan catches most of what they would.
