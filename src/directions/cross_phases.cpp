@@ -96,7 +96,7 @@ void GccPhat::add_onset(std::span<const float> output, Index start, Index first,
   Eigen::ArrayXf scale(bins_);
   for (Index m = 0; m < phases.real.cols(); ++m) {
     const Index other = first_microphone + 1 + m;
-    scale = weights / power(other).sqrt();
+    scale.head(bins_) = weights / power(other).sqrt();  // On ARM, GCC warns of the code that could resize it.
     phases.real.col(m) += scale * (x(other) * x(first_microphone) + y(other) * y(first_microphone));
     phases.imaginary.col(m) += scale * (y(other) * x(first_microphone) - x(other) * y(first_microphone));
   }
