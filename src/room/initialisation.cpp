@@ -79,9 +79,8 @@ Stft start_frames(AudioView audio, double seconds) {
 BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random) {
   Stages stages(spectra, sources);
   if (sources == 1) return stages.result();
-  stages.spherical(Prior::laplace, /*rounds=*/20);
-  stages.low_rank(/*bases=*/2, /*rounds=*/12, random);
-  stages.low_rank(/*bases=*/12, /*rounds=*/15, random);
+  stages.spherical(Prior::laplace, /*rounds=*/10);
+  stages.low_rank(/*bases=*/4, /*rounds=*/12, random);
   return stages.result();
 }
 

@@ -4,6 +4,7 @@
 
 #include "room/block_filtering.hpp"
 #include "room/lbfgs.hpp"
+#include "room/low_band.hpp"
 #include "room/student.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/response.hpp"
@@ -56,6 +57,14 @@ ArrayXf step_sizes(const FilterBank& filters, const ArrayXf& penalties) {
 
 std::vector<double> fit_long_filters(AudioView white, const LongFilterStage& plan, FilterBank& filters,
                                      const std::function<void()>& after_evaluation) {
+  if (const int factor = plan.band_hz > 0 ? decimation_for(plan.band_hz, white.rate()) : 1; factor > 1) {
+    LongFilterStage whole = plan;
+    whole.band_hz = 0;
+    FilterBank low = low_band(filters, factor);
+    std::vector<double> costs = fit_long_filters(low_band(white, factor), whole, low, after_evaluation);
+    filters = with_low_band(filters, std::move(low), factor);
+    return costs;
+  }
   const Index taps = nearest_fft_size(2 * plan.filter_seconds * white.rate()) / 2;
   const auto lead = static_cast<Index>(plan.future_share * static_cast<double>(taps));
   const int sources = filters.outputs;

@@ -13,6 +13,7 @@ struct LongFilterStage {
   double future_share = 0.5;  ///< Of the taps.
   double shrinkage = 0;       ///< How firmly late taps are pulled to zero.
   int evaluations = 0;
+  double band_hz = 0;  ///< Above 0, only the frequencies up to about this are fitted.
 };
 
 /// Demixing filters need to be as long as the room's echo, but sources differ only on frames much shorter than that.

@@ -16,11 +16,12 @@ namespace {
 // Beyond this many channels, only the principal components are used.
 constexpr int most_channels_in_full = 16;
 
-// Each stage starts by fitting the floor of silence to the outputs as they then are.
+// Each stage starts by fitting the floor of silence to the outputs as they then are. The treble has little energy and
+// a short echo, so it is done after the first.
 std::vector<LongFilterStage> plan_for(bool spare_microphones, double seconds) {
-  std::vector<LongFilterStage> plan = {{0.5, 0.5, 0, 12}, {1, 0.4, 0, 20}, {1, 0.4, 0, 22}};
+  std::vector<LongFilterStage> plan = {{0.5, 0.5, 0, 10}, {1, 0.4, 0, 16, 4000}, {1, 0.4, 0, 24, 2000}};
   // With spare microphones shorter filters do, and there are taps enough to fit chance as well.
-  if (spare_microphones) plan = {{0.25, 0.25, 0, 15}, {0.5, 0.25, 0, 20}, {0.5, 0.25, 0, 20}};
+  if (spare_microphones) plan = {{0.25, 0.25, 0, 13}, {0.5, 0.25, 0, 16, 4000}, {0.5, 0.25, 0, 24, 2000}};
   for (LongFilterStage& stage : plan) {
     stage.filter_seconds = std::min(stage.filter_seconds, seconds / 6);
     stage.shrinkage = spare_microphones ? 8 : 0;
