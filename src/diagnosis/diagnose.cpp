@@ -135,6 +135,7 @@ void add_faults(const Recording& recording, const Blocks& blocks, Diagnosis& dia
   add(find_dropouts(recording, blocks, channels));
   add(find_wind(recording, blocks, channels));
   add(find_knocks(recording, blocks, channels, diagnosis.faults));
+  add(find_bumps(recording, blocks, channels));
 }
 
 /// Settles which of the channels that count as useful so far are so, and when.

@@ -20,6 +20,9 @@ std::vector<Fault> find_dropouts(const Recording& recording, const Blocks& block
 std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels,
                                const std::vector<Fault>& known);
 
+/// Thumps that all the channels hear, as of a knock on the table. They may be little louder than the voices.
+std::vector<Fault> find_bumps(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels);
+
 /// Gusts of noise below any voice, on one channel alone.
 std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels);
 

@@ -81,6 +81,11 @@ bool sounds_like_a_knock(const Recording& recording, const Blocks& blocks, int c
          !has_pitch(samples.segment(margin, frames + margin / 3), recording.rate());
 }
 
+/// More than a few are an instrument.
+bool are_accidents(const std::vector<Range>& runs, const Recording& recording) {
+  return static_cast<double>(runs.size()) <= 4 + recording.seconds() / 10;
+}
+
 }  // namespace
 
 std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& channels) {
@@ -120,8 +125,7 @@ std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks,
     const double least_alone = hear_alike ? 0.1 * loud[c] : 5 * loud.maxCoeff();
     const Marks suspect = power > 30 * loud.maxCoeff() || (alone && power > least_alone);
     const std::vector<Range> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
-    // More than a few are an instrument.
-    if (static_cast<double>(runs.size()) > 4 + recording.seconds() / 10) continue;
+    if (!are_accidents(runs, recording)) continue;
     const Marks ringing = power > loud[c] || (leads.col(c) > 3 && power > 0.01 * loud[c]);
     for (const Range& core : runs) {
       if (!sounds_like_a_knock(recording, blocks, c, core)) continue;
@@ -129,6 +133,33 @@ std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks,
       run.count = std::min(run.count + blocks.lasting(0.06), blocks.count() - run.first);
       faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
     }
+  }
+  return faults;
+}
+
+std::vector<Fault> find_bumps(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels) {
+  constexpr double least_rumble = 0.005;  // Of the power. Hardly any syllable has so much.
+  Track lead = Track::Constant(blocks.count(), std::numeric_limits<double>::max());
+  Track rumble = Track::Zero(blocks.count());
+  Track power = rumble;
+  for (const int c : channels) {
+    const double loud = blocks.loud(c) + 1e-300;
+    lead = lead.min(blocks.power.col(c) / loud);
+    rumble += blocks.rumble.col(c) / loud;
+    power += blocks.power.col(c) / loud;
+  }
+  // A kick drum's accents are louder than its other strokes, which have rumble too.
+  const double usual_rumble = quantile(rumble(blocks.peaks(channels[0])), 0.75);
+  std::vector<Range> runs = runs_of(lead > 1.5, blocks.lasting(0.1));
+  std::erase_if(runs, [&](Range run) {
+    return run.of(rumble).sum() < least_rumble * run.of(power).sum() || run.of(rumble).maxCoeff() < 40 * usual_rumble ||
+           !sounds_like_a_knock(recording, blocks, channels[0], run);
+  });
+  std::vector<Fault> faults;
+  if (!are_accidents(runs, recording)) return faults;
+  for (Range run : runs) {
+    run.count = std::min(run.count + blocks.lasting(0.1), blocks.count() - run.first);
+    for (const int c : channels) faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
   }
   return faults;
 }

@@ -81,8 +81,16 @@ std::vector<std::string> notes_on(const Diagnosis& diagnosis, int rate) {
     if (channel.band_hz > 0) {
       note(fmt::format("has nothing above {:.1f} kHz, so an output with its sound has none", channel.band_hz / 1000));
     }
-    for (const Fault::Kind kind : {Fault::Kind::dropout, Fault::Kind::knock, Fault::Kind::wind}) {
-      if (const std::string text = account_of(diagnosis.faults, c, kind, rate); !text.empty()) note(text);
+  }
+  for (const Fault::Kind kind : {Fault::Kind::dropout, Fault::Kind::knock, Fault::Kind::wind}) {
+    const std::vector<int> heard = those_in(useful, channels);
+    const auto account = [&](int c) { return account_of(diagnosis.faults, c, kind, rate); };
+    const bool is_common =
+        heard.size() > 1 && std::ranges::all_of(heard, [&](int c) { return account(c) == account(heard[0]); });
+    for (const int c : is_common ? std::vector{heard[0]} : heard) {
+      if (account(c).empty()) continue;
+      notes.push_back(
+          fmt::format("{} {}.", is_common ? "Every channel" : fmt::format("Channel {}", c + 1), account(c)));
     }
   }
   return notes;

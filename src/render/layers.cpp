@@ -3,52 +3,13 @@
 #include "conversation/guided_separation.hpp"
 #include "core/as_vector.hpp"
 #include "core/statistics.hpp"
+#include "render/trusted.hpp"
 
 namespace unmix {
 namespace {
 
 constexpr double move_fade_seconds = 0.25;
 constexpr double fault_fade_seconds = 0.02;
-
-// Silences each microphone during its faults, since long filters would smear a knock over seconds.
-class Trusted final : public Recording {
- public:
-  Trusted(const Recording& recording, std::vector<Fault> faults, const std::vector<float>& offsets)
-      : recording_(recording), faults_(std::move(faults)), offsets_(offsets) {}
-
-  int channels() const override { return recording_.channels(); }
-  Index frames() const override { return recording_.frames(); }
-  int rate() const override { return recording_.rate(); }
-
-  void read(Index first, MutableAudioView block) const override {
-    recording_.read(first, block);
-    const Index fade = rate() / 200;
-    for (const Fault& fault : faults_) {
-      const Index end = std::min({fault.end + fade, first + block.frames(), frames()});
-      for (Index t = std::max<Index>({fault.first - fade, first, 0}); t < end; ++t) {
-        const auto outside = static_cast<double>(std::max(fault.first - t, t - fault.end));
-        float& sample = block[fault.channel][t - first];
-        sample = std::lerp(offsets_[fault.channel], sample, smooth_step(outside / static_cast<double>(fade)));
-      }
-    }
-  }
-
- private:
-  const Recording& recording_;
-  std::vector<Fault> faults_;
-  const std::vector<float>& offsets_;
-};
-
-// Wind on every microphone at once is better than silence, but a knock is not. A recorder that is off is silent
-// already.
-std::vector<Fault> faults_to_silence(const Model::Parts& parts, const Timeline& timeline, std::vector<Fault> faults) {
-  std::erase_if(faults, [&](const Fault& fault) {
-    const auto segment = std::ranges::upper_bound(timeline, (fault.first + fault.end) / 2, {}, &Segment::end);
-    const bool is_bridged = segment != timeline.end() && std::ranges::count(segment->untrusted, fault.channel) > 0;
-    return !parts.bridges_faults || fault.kind == Fault::Kind::off || !(is_bridged || fault.kind == Fault::Kind::knock);
-  });
-  return faults;
-}
 
 // How far beyond a fault the separation still misses that microphone.
 double fault_reach_seconds(const Model::Parts& parts) {
@@ -63,8 +24,7 @@ Layers::Layers(const Model& model, const Recording& recording, const Timeline& t
       recording_(recording),
       timeline_(timeline),
       diagnosis_(diagnosis),
-      trusted_(
-          std::make_shared<Trusted>(recording, faults_to_silence(parts_, timeline, diagnosis.faults), parts_.offsets)) {
+      trusted_(without_faults(recording, parts_, timeline, diagnosis.faults)) {
   add_layers(false);
   if (parts_.walkers.empty()) add_layers(true);
   std::ranges::stable_sort(layers_, {}, [](const Layer& layer) { return layer.untrusted.size(); });

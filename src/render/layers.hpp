@@ -14,6 +14,9 @@ class Layers {
   /// Stretches start at multiples of this, and are at most this long.
   Index stretch() const { return stretch_for(parts_); }
 
+  /// What is separated: the recording without its faults.
+  const Recording& trusted() const { return *trusted_; }
+
   /// Makes ready what these frames need, and forgets the rest.
   void prepare(Index first, Index end);
   /// Several threads may call this at once.
@@ -39,7 +42,7 @@ class Layers {
   const Recording& recording_;
   const Timeline& timeline_;
   const Diagnosis& diagnosis_;
-  SharedRecording trusted_;  // The recording, silent on each microphone during its faults.
+  SharedRecording trusted_;
   std::vector<Layer> layers_;
   std::map<int, ReducedArray> reduced_;  // By seating.
 };

@@ -58,7 +58,7 @@ Index Renderer::stretch() const {
 
 void Renderer::fill_window(Index first, MutableAudioView block) const {
   layers_.fill(first, block.channel(0, parts_.outputs()));
-  const Audio heard = recording_.excerpt(first, block.frames());
+  const Audio heard = layers_.trusted().excerpt(first, block.frames());
   for (int k = 0; k < std::ssize(microphones_); ++k) {
     const int microphone = microphones_[k];
     const std::span<float> residual = block[parts_.outputs() + k];
