@@ -44,7 +44,7 @@ Inspection inspect_files(const Input& input, const Options& options) {
     if (!aligned.obstacle().empty()) inspection.diagnosis.obstacle = aligned.obstacle();
     inspection.components = principal_shares(aligned, inspection.diagnosis);
     if (inspection.diagnosis.obstacle.empty()) {
-      Findings findings = learn_from(aligned, watched);
+      Findings findings = learn_from(aligned, inspection.diagnosis, watched);
       for (const int channel : findings.apart) findings.summary.sources.push_back({channel, 0, {}});
       inspection.summary = std::move(findings.summary);
     }

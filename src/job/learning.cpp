@@ -6,8 +6,8 @@
 
 namespace unmix {
 
-Findings learn_from(const AlignedInput& input, Options options) {
-  Diagnosis whole = with_gaps(diagnose(input, options), input);
+Findings learn_from(const AlignedInput& input, const Diagnosis& diagnosis, Options options) {
+  Diagnosis whole = with_gaps(diagnosis, input);
   Diagnosis shared = whole;
   Findings findings;
   if (options.method == Method::automatic) findings.apart = set_apart(input, shared.useful);

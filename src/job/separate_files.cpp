@@ -13,7 +13,8 @@ JobResult separate_files_as(const std::string& origin, const Input& input, const
     io::ResultsFolder folder(folder_for(input, output), output.force, input.files, origin);
     check_outputs(output, folder);
     const AlignedInput aligned(input, watched.progress);
-    const Findings findings = naming(aligned.name(), [&] { return learn_from(aligned, watched); });
+    const Findings findings =
+        naming(aligned.name(), [&] { return learn_from(aligned, diagnose(aligned, watched), watched); });
     if (!findings.model && !output.model_file.empty()) {
       throw Error(fmt::format("{} share no sound, so there is no model to save", aligned.name()));
     }
