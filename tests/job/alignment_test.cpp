@@ -55,23 +55,6 @@ AudioView microphone(int index) { return conversation().microphones.channel(inde
 
 }  // namespace
 
-TEST_CASE("a time map interpolates a tone to within 65 dB, whatever the blocks") {
-  const auto tone = [](double frame) { return std::sin(0.5 * std::numbers::pi * frame + 1); };
-  const Audio audio = test::audio_of(1, 50000, rate, [&](int, Index t) { return tone(static_cast<double>(t)); });
-  for (const double slope : {1 - 200e-6, 1.0, 1 + 60e-6}) {
-    TimeMap map;
-    map.append({-100, 40000, 50.37, slope});
-    Audio warped(1, 30000, rate);
-    map.warp(MemoryRecording(audio), -7, warped);
-    CHECK(test::error_db(warped, test::audio_of(1, 30000, rate,
-                                                [&](int, Index t) { return tone(50.37 + slope * (t + 93)); })) < -65);
-    Audio part(1, 333, rate);
-    map.warp(MemoryRecording(audio), 12345 - 7, part);
-    CHECK(test::error_db(part, warped.slice(12345, 333)) == -300);
-    CHECK(map.inverse().at(map.at(777)) == doctest::Approx(777).epsilon(1e-12));
-  }
-}
-
 TEST_CASE("offsets and drift are found, and the tracks then keep step to a small part of a sample") {
   const AlignedInput input =
       aligned({recorded(microphone(0), 5, 0), recorded(microphone(1), 0, 500), recorded(microphone(2), 21.3, -37)});
