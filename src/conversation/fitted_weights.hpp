@@ -1,7 +1,7 @@
 // Printed by tests/bench/fit_conversation.py. Run that again after any change to what it weighs.
 #pragma once
 
-#include "conversation/places.hpp"
+#include "conversation/traits.hpp"
 
 namespace unmix::conversation_weights {
 
@@ -11,12 +11,14 @@ inline constexpr double doubt = 0.071;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -7.17,
-    .coherence = 2.16,
-    .pitch = 5.74,
-    .modulation = 5.94,
-    .length = 3.39,
-    .nearest = -6.89,
+    .bias = -8.21,
+    .coherence = 1.08,
+    .pitch = 4.5,
+    .glide = 5.93,
+    .modulation = 7.22,
+    .level = 1.92,
+    .length = 3.41,
+    .nearest = -9.87,
 };
 
 /// The log odds that the halves of a place are two people are this, plus the others times what they name.

@@ -6,9 +6,7 @@
 #include "conversation/cluster_split.hpp"
 #include "conversation/covariances.hpp"
 #include "conversation/fitted_weights.hpp"
-#include "core/as_vector.hpp"
 #include "core/parallel.hpp"
-#include "voice/speech_frames.hpp"
 
 namespace unmix {
 namespace {
@@ -18,18 +16,8 @@ constexpr double maybe = -2;  // Log odds.
 double log_odds_of_talker(const Traits& traits) {
   const Traits& weights = conversation_weights::talker;
   return weights.bias + weights.coherence * traits.coherence + weights.pitch * traits.pitch +
-         weights.modulation * traits.modulation + weights.length * traits.length + weights.nearest * traits.nearest;
-}
-
-// With the coherence and modulation as they are, and not yet against the others'.
-Traits own_traits(const Cluster& cluster, AudioView audio) {
-  const SpeechFrames frames = speech_frames(audio);
-  Eigen::ArrayXXf levels = (frames.power.colwise() + (1e-3F * frames.power.rowwise().mean() + 1e-20F)).log() / 2;
-  levels.colwise() -= levels.rowwise().mean().eval();
-  return {.coherence = std::log(std::max(cluster.coherence(), 0.05)),
-          .pitch = std::sqrt((frames.salience > 0.3F).cast<double>().mean()),
-          .modulation = std::log(levels.square().mean() + 1e-3) / 2,
-          .length = std::log(std::min<double>(static_cast<double>(cluster.blocks.size()), 16))};
+         weights.glide * traits.glide + weights.modulation * traits.modulation + weights.level * traits.level +
+         weights.length * traits.length + weights.nearest * traits.nearest;
 }
 
 // Whether one half is where a talker from another place joins in.
@@ -53,39 +41,13 @@ std::vector<Cluster> candidates_among(const Array& array, std::vector<Cluster> c
   return clusters;
 }
 
-std::vector<Traits> traits_of(const Array& array, const std::vector<Cluster>& clusters, const Diarization* turns) {
-  std::vector<Traits> all(clusters.size());
-  // The usual is set by the clusters that hold most of the sound's amplitude.
-  Eigen::ArrayXd weights(clusters.size());
-  parallel_for(std::ssize(clusters), [&](Index i) {
-    const std::vector<Range> alone = turns != nullptr ? turns->alone(i, array) : std::vector<Range>();
-    const Audio audio = sampled_audio(array, alone.empty() ? clusters[i].runs() : alone, 6);
-    all[i] = own_traits(clusters[i], audio);
-    weights[i] = static_cast<double>(clusters[i].blocks.size()) * as_vector(audio[0]).cwiseAbs().mean() + 1e-30;
-  });
-  Traits usual;
-  for (Index i = 0; i < weights.size(); ++i) {
-    usual.coherence += weights[i] / weights.sum() * all[i].coherence;
-    usual.modulation += weights[i] / weights.sum() * all[i].modulation;
-  }
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].coherence = std::min(0.0, all[i].coherence - usual.coherence);
-    all[i].modulation = std::min(0.0, all[i].modulation - usual.modulation);
-    for (const Cluster& other : clusters) {
-      if (other.blocks.size() > clusters[i].blocks.size() && !were_split(other, clusters[i]))
-        all[i].nearest = std::max(all[i].nearest, likeness(other, clusters[i]));
-    }
-  }
-  return all;
-}
-
-Places choose_places(const Array& array, std::vector<Cluster> candidates, double one_place) {
+Places choose_places(const Array& array, const BinMatrices& room, std::vector<Cluster> candidates, double one_place) {
   join_alike(candidates, one_place);
   Places places;
   // One place is no conversation, unless it has lasted long enough to be parted.
   if (candidates.size() < 2 && (candidates.empty() || candidates[0].blocks.size() < 40)) return places;
   std::ranges::stable_sort(candidates, std::greater(), [](const Cluster& one) { return one.blocks.size(); });
-  const std::vector<Traits> traits = traits_of(array, candidates);
+  const std::vector<Traits> traits = traits_of(array, room, candidates);
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const double odds = log_odds_of_talker(traits[i]);
     // A second and a half is the least that a place can be learned from.
@@ -130,19 +92,6 @@ bool split_shared_places(const Array& array, const BinMatrices& room, Places& pl
   }
   std::ranges::sort(voices, {}, [](const Cluster& one) { return one.blocks[0]; });
   return voices.size() > before;
-}
-
-bool demote_noises(const Array& array, const Diarization& turns, Places& places) {
-  const std::vector<Traits> traits = traits_of(array, places.voices, &turns);
-  std::vector<Cluster> voices;
-  for (std::size_t i = 0; i < traits.size(); ++i) {
-    const double odds = log_odds_of_talker(traits[i]);
-    const bool is_noise = odds < maybe / 2 && std::ssize(places.noises) < most_places;
-    places.has_stray |= is_noise && odds > maybe;
-    (is_noise ? places.noises : voices).push_back(std::move(places.voices[i]));
-  }
-  places.voices = std::move(voices);
-  return places.voices.size() < traits.size();
 }
 
 }  // namespace unmix

@@ -61,7 +61,7 @@ Eigen::MatrixXd log_odds_of_one_person(const Array& array, const std::vector<Clu
       // The order alone never convinces: the voices must be alike too.
       const bool ruled_out = order < -2.5 || together * 10 > least + 10 * block_frames;
       odds(a, b) = odds(b, a) =
-          ruled_out ? impossible + likeness(places[a], places[b]) : std::min(order + voice, 3 * voice + 1);
+          ruled_out ? impossible + likeness(places[a], places[b]) + voice / 30 : std::min(order + voice, 3 * voice + 1);
     }
   }
   return odds;

@@ -21,11 +21,11 @@ void learn_places(const Array& array, const Places& places, Conversation& conver
 }
 
 // With a number to find, places are told apart more finely until there are enough.
-Places places_among(const Array& array, const std::vector<Cluster>& clusters, int wanted) {
-  Places places = choose_places(array, clusters, conversation_weights::one_place);
+Places places_among(const Array& array, const BinMatrices& room, const std::vector<Cluster>& clusters, int wanted) {
+  Places places = choose_places(array, room, clusters, conversation_weights::one_place);
   for (const double finer : {0.1, 0.3}) {
     if (std::ssize(places.voices) < wanted)
-      places = choose_places(array, clusters, conversation_weights::one_place + finer);
+      places = choose_places(array, room, clusters, conversation_weights::one_place + finer);
   }
   return places;
 }
@@ -102,14 +102,17 @@ bool take_turns(const Array& array, const Diarization& diarization, std::uint64_
 
 // If at some moment people stop using all of their places and go on from others, as when the recorder is moved: how
 // many places are in use at once. Otherwise 0.
-int places_around_a_move(const Flags& active) {
+int places_around_a_move(const Flags& places) {
   constexpr Index floor_frames = 2 * block_frames;
   constexpr double stray = 0.15;  // Of a place's frames, on the wrong side.
-  for (Index k = 0; k < active.rows(); ++k) {
-    // People who each speak once never return to a place either.
-    if (std::ranges::count_if(runs_of(active.row(k)), [](Range run) { return run.count >= floor_frames; }) < 2)
-      return 0;
+  // People who each speak once never return to a place either, but one turn may be spoken on the way.
+  std::vector<Index> seats;
+  for (Index k = 0; k < places.rows(); ++k) {
+    if (std::ranges::count_if(runs_of(places.row(k)), [](Range run) { return run.count >= floor_frames; }) >= 2)
+      seats.push_back(k);
   }
+  if (std::ssize(seats) + 1 < places.rows()) return 0;
+  const Flags active = places(seats, Eigen::indexing::all);
   const Eigen::ArrayXd all = active.cast<double>().rowwise().sum();
   Eigen::ArrayXd before = Eigen::ArrayXd::Zero(active.rows());
   for (Index t = 0; t < active.cols(); ++t) {
@@ -129,7 +132,7 @@ std::optional<ConversationAnalysis> analyse_conversation(const Array& array, Con
   const BinMatrices& room = conversation.background.room = learn_room(array);
   ConversationAnalysis analysis;
   const std::vector<Cluster> candidates = candidates_among(array, scan_for_places(array, room, options.progress));
-  analysis.places = places_among(array, candidates, options.sources);
+  analysis.places = places_among(array, room, candidates, options.sources);
   keep_known(known, candidates, analysis.places);
   learn_places(array, analysis.places, conversation);
   if (split_shared_places(array, room, analysis.places)) learn_places(array, analysis.places, conversation);
@@ -137,13 +140,6 @@ std::optional<ConversationAnalysis> analyse_conversation(const Array& array, Con
 
   conversation.background.noise = learn_noise(array);
   analysis.diarization = diarize(array, conversation, options.progress);
-  if (options.sources < std::ssize(conversation.places) &&
-      demote_noises(array, analysis.diarization, analysis.places)) {
-    keep_known(known, candidates, analysis.places);
-    if (std::ssize(analysis.places.voices) < std::max(2, options.sources)) return {};
-    learn_places(array, analysis.places, conversation);
-    analysis.diarization = diarize(array, conversation, options.progress);
-  }
   if (!places_explain(analysis, array.size()) || !take_turns(array, analysis.diarization, options.seed)) return {};
   analysis.owners = assign_talkers(array, analysis.places.voices, analysis.diarization, options.sources);
   // After such a move the same people are likely to be there, and their voices need only tell who is who.

@@ -99,4 +99,12 @@ SpeechFrames speech_frames(AudioView speech) {
   return frames;
 }
 
+double gliding_share(const SpeechFrames& frames) {
+  const Index steps = std::max<Index>(0, frames.pitch.size() - 1);
+  const Eigen::ArrayXf octaves = (frames.pitch.tail(steps) - frames.pitch.head(steps)).abs();
+  const auto pitched = frames.salience.tail(steps).min(frames.salience.head(steps)) > 0.3F;
+  return static_cast<double>((pitched && octaves > 0.01F && octaves < 0.12F).count()) /
+         static_cast<double>(pitched.count() + 10);
+}
+
 }  // namespace unmix

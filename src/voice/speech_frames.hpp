@@ -19,4 +19,7 @@ struct SpeechFrames {
 /// Analyses the first channel. The result does not depend on its level.
 SpeechFrames speech_frames(AudioView speech);
 
+/// Of the steps between frames with a pitch, the share in which it glides. That of a note stays, or leaps.
+double gliding_share(const SpeechFrames& frames);
+
 }  // namespace unmix

@@ -10,6 +10,7 @@
 
 #include "conversation/cluster_split.hpp"
 #include "conversation/covariances.hpp"
+#include "conversation/traits.hpp"
 #include "pipeline/conversation_verdict.hpp"
 #include "timeline/microphone_array.hpp"
 #include "unmix/io.hpp"
@@ -29,13 +30,14 @@ std::vector<std::string> pairs_among(const std::vector<Cluster>& clusters) {
   return rows;
 }
 
-std::vector<std::string> traits_among(const Array& array, const std::vector<Cluster>& clusters) {
+std::vector<std::string> traits_among(const Array& array, const BinMatrices& room, std::vector<Cluster> clusters) {
+  std::ranges::stable_sort(clusters, std::greater(), [](const Cluster& one) { return one.blocks.size(); });
   std::vector<std::string> rows;
-  for (const Traits& traits : traits_of(array, clusters)) {
-    rows.push_back(fmt::format(R"({{"blocks": [{}], "traits": {{"bias": {}, "coherence": {}, )"
-                               R"("pitch": {}, "modulation": {}, "length": {}, "nearest": {}}}}})",
-                               fmt::join(clusters[rows.size()].blocks, ","), traits.bias, traits.coherence,
-                               traits.pitch, traits.modulation, traits.length, traits.nearest));
+  for (const Traits& traits : traits_of(array, room, clusters)) {
+    rows.push_back(fmt::format(R"({{"blocks": [{}], "traits": {{"coherence": {}, "pitch": {}, "glide": {}, )"
+                               R"("modulation": {}, "level": {}, "length": {}, "nearest": {}}}}})",
+                               fmt::join(clusters[rows.size()].blocks, ","), traits.coherence, traits.pitch,
+                               traits.glide, traits.modulation, traits.level, traits.length, traits.nearest));
   }
   return rows;
 }
@@ -82,7 +84,7 @@ int main(int count, char** words) try {
     const BinMatrices room = learn_room(array);
     std::vector<Cluster> clusters = candidates_among(array, scan_for_places(array, room, {}));
     if (arguments[1] != "pairs") join_alike(clusters, std::stod(arguments.at(3)));
-    rows = arguments[1] == "traits"   ? traits_among(array, clusters)
+    rows = arguments[1] == "traits"   ? traits_among(array, room, clusters)
            : arguments[1] == "halves" ? halves_among(array, room, clusters)
                                       : pairs_among(clusters);
   }

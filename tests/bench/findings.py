@@ -47,6 +47,7 @@ def paired_sdr(scene: Scene, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 @dataclass
 class Finding:
+    name: str
     kind: str
     surplus: int  # Outputs less sources.
     gains: np.ndarray  # Of each source. One that is missing gains 0.
@@ -69,7 +70,7 @@ def finding_for(scene: Scene, command: Path) -> Finding:
     gains = np.pad(after - before, (0, len(scene.truth) - len(after)))
     # A close microphone at which nobody speaks keeps its track, which is no source.
     count = sum(bool(source["active"]) or said["mixing"] != "close" for source in said["sources"])
-    return Finding(scene.kind, count - len(scene.truth), gains, said["verdict"])
+    return Finding(scene.folder.name, scene.kind, count - len(scene.truth), gains, said["verdict"])
 
 
 def print_findings(findings: list[Finding]) -> None:
@@ -85,6 +86,10 @@ def print_findings(findings: list[Finding]) -> None:
     table = harness.Table("The least gain".rjust(16), *VERDICTS)
     for grade in GRADES:
         table.row(grade, *(sum((f.grade, f.verdict) == (grade, verdict) for f in several) for verdict in VERDICTS))
+    print()
+    table = harness.Table("The worst ten".rjust(16), "Gain, dB", "Surplus outputs", "Verdict".rjust(9))
+    for finding in sorted(several, key=lambda f: f.gains.mean())[:10]:
+        table.row(finding.name, f"{finding.gains.mean():.1f}", finding.surplus, finding.verdict)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Fits the count and the verdict of conversations to scenes from make_conversations.py, and prints the header.
 
-    for seed in 1 3; do make_conversations.py SCENES --seed $seed --count 140 --voices FOLDER; done
+    make_conversations.py SCENES --seed 1 --count 220 --voices FOLDER
     make_conversations.py SCENES --seed 4 --count 120 --confusable --voices FOLDER
     scripts/build unmix_cli bench_conversation && fit_conversation.py SCENES >weights.hpp
 
@@ -18,7 +18,7 @@ from pathlib import Path
 import harness
 import numpy as np
 import soundfile
-from make_conversations import CONFUSABLE
+from make_conversations import CONFUSABLE, INTRUSIONS
 from scipy.optimize import least_squares, linear_sum_assignment
 from sklearn.linear_model import LogisticRegression
 
@@ -27,7 +27,7 @@ BLOCK_SECONDS = 0.384  # At 16 and 48 kHz.
 HEADER = """// Printed by tests/bench/fit_conversation.py. Run that again after any change to what it weighs.
 #pragma once
 
-#include "conversation/places.hpp"
+#include "conversation/traits.hpp"
 
 namespace unmix::conversation_weights {{
 
@@ -75,7 +75,7 @@ def has_one_place(talker, truth):
 def fit_one_place(scenes, tool):
     alike, same = [], []
     for folder, truth in scenes.items():
-        if truth["twist"] in ("machine", "dishes"):
+        if truth["twist"] in INTRUSIONS:
             continue
         clusters = printed_by(tool, "pairs", folder / "mix.wav")
         talkers = [talker_of(cluster, truth) for cluster in clusters]
@@ -91,14 +91,16 @@ def fit_one_place(scenes, tool):
 def fit_talker(scenes, tool, one_place):
     rows, labels = [], []
     for folder, truth in scenes.items():
-        clusters = sorted(printed_by(tool, "traits", folder / "mix.wav", one_place), key=lambda c: -len(c["blocks"]))
+        clusters = printed_by(tool, "traits", folder / "mix.wav", one_place)
         talkers = [talker_of(cluster, truth) for cluster in clusters]
         for index, talker in enumerate(talkers):
+            if talker is None and len(clusters[index]["blocks"]) > 40 and truth["twist"] != "music":
+                continue  # It joins two talkers.
             # A talker's second cluster is that talker with an intruding sound, if the scene has one.
             is_first = talker is not None and talker not in talkers[:index]
             rows.append(clusters[index]["traits"])
-            labels.append(is_first or (talker is not None and truth["twist"] not in ("machine", "dishes")))
-    names = [name for name in rows[0] if name != "bias"]
+            labels.append(is_first or (talker is not None and truth["twist"] not in INTRUSIONS))
+    names = list(rows[0])
     traits = np.array([[row[name] for name in names] for row in rows])
     scales = traits.std(axis=0)
     fit = LogisticRegression(C=3, max_iter=1000).fit(traits / scales, labels)
@@ -135,7 +137,7 @@ def true_gains(folder, command):
 def fit_gain(scenes, tool, command):
     errors, others, gains = [], [], []
     for folder, truth in scenes.items():
-        if truth["twist"] in ("machine", "dishes"):
+        if truth["twist"] in INTRUSIONS:
             continue
         talkers, stereo = printed_by(tool, "opposition", folder / "mix.wav"), truth["microphones"] == 2
         if len(talkers) == truth["sources"]:

@@ -1,8 +1,8 @@
 """Makes conversations with ground truth (see scenes.py). The same seed and voices give the same scenes.
 
 Two to twelve people take turns round a recorder, overlap, and sway. One may hold the floor, say very little, be
-quiet, or change seat and come back, and a machine or dishes may join in. With --confusable the first two sit
-mirrored about a stereo pair, or in line. truth.json has the conditions and each talker's turns.
+quiet, or change seat and come back, and a machine, dishes or music may join in. With --confusable the first two
+sit mirrored about a stereo pair, or in line. truth.json has the conditions and each talker's turns.
 """
 
 import argparse
@@ -19,16 +19,18 @@ from simulated_room import PATH_RATE, Room
 
 Turns = list[list[list[float]]]  # For each talker, pairs of seconds.
 TWISTS = {
-    "plain": 0.2,
-    "long": 0.1,
-    "lecture": 0.1,
+    "plain": 0.12,
+    "long": 0.02,
+    "lecture": 0.06,
     "rare": 0.14,
     "quiet": 0.1,
-    "move": 0.1,
-    "back": 0.06,
-    "machine": 0.1,
-    "dishes": 0.1,
+    "move": 0.06,
+    "back": 0.04,
+    "machine": 0.16,
+    "dishes": 0.16,
+    "music": 0.14,
 }
+INTRUSIONS = ["machine", "dishes", "music"]
 CONFUSABLE = ["mirrored", "inline"]
 
 
@@ -129,7 +131,10 @@ def swaying(seat: np.ndarray, conditions: Conditions, random: np.random.Generato
 
 
 def intrusion(twist: str, frames: int, rate: int, random: np.random.Generator) -> np.ndarray:
-    """Six seconds of a machine or of dishes, somewhere in the scene."""
+    """Six seconds of a machine or of dishes, somewhere in the scene; or soft music throughout."""
+    if twist == "music":
+        tune = dry_sounds.music(12 * rate, rate, random.uniform(0.3, 0.7), random)
+        return np.resize(tune, frames) * 10 ** -random.uniform(0.5, 1.3)
     burst, first = np.zeros(frames), random.integers(frames - 6 * rate)
     starts = random.uniform(0, 6, 30)
     sound = (
@@ -162,8 +167,9 @@ def render(
         mix = mix + image
         truth.append(image[0])
     level = mix.std()
-    if conditions.twist in ("machine", "dishes"):
-        mix += room.record(intrusion(conditions.twist, frames, rate, random), seats[-1], random, beam=0)
+    if conditions.twist in INTRUSIONS:
+        place = room.size * random.uniform(0.05, 0.2, 3) if conditions.twist == "music" else seats[-1]
+        mix += room.record(intrusion(conditions.twist, frames, rate, random), place, random, beam=0)
     # Twelve seconds of background, over and over, are much quicker to make.
     others = Library(order[conditions.sources :] or order, [], [])
     crowd = dry_sounds.recordings(others.voices, 12 * rate, rate, random)

@@ -125,6 +125,34 @@ TEST_CASE("a machine that runs between two turns is no talker") {
   CHECK(result.summary.unexplained > 0.05);
 }
 
+TEST_CASE("a machine that runs only while people talk, and music behind them, get no output") {
+  const std::vector<SpokenTurn> turns = rounds_of(2, 4);
+  const std::vector<Audio> responses = impulse_responses(random_room(3, 3), rate);
+  const Audio guitar = mix(test::voices(4, 20, rate).channel(3), {{0.1}});
+  for (const Audio& sound : {test::noise(1, Index{6} * rate, rate, 0.05), guitar}) {
+    Mixture party = conversation(turns, 3, 3);
+    const Audio heard = mix(sound, std::span(responses).last(1)).microphones;
+    for (int m = 0; m < 3; ++m) {
+      const std::span<float> during = party.microphones[m].subspan(Index{4} * rate);
+      std::ranges::transform(heard[m], during, during.begin(), std::plus());
+    }
+    check_talkers(separate(party.microphones), party, turns, -8);
+  }
+}
+
+TEST_CASE("a knock on the table stays out of the voices") {
+  const std::vector<SpokenTurn> turns = rounds_of(2, 4);
+  Mixture party = conversation(turns, 2, 2);
+  for (int m = 0; m < 2; ++m) {
+    test::spoil(party.microphones, m, 9, 9.2, [noise = test::low_noise(300, rate)](double x, double t) mutable {
+      return x + 12 * std::exp(-t / 0.04) * noise();
+    });
+  }
+  const Separation result = separate(party.microphones);
+  CHECK(result.summary.diagnosis.faults.size() == 2);
+  check_talkers(result, party, turns);
+}
+
 TEST_CASE("one talker, and talkers who all speak at once, are no conversation") {
   CHECK(separate(conversation({{0, 0, 0.5, 30}}, 3, 1).microphones).model.sources() == 1);
   CHECK_FALSE(
