@@ -11,14 +11,14 @@ inline constexpr double doubt = 0.071;
 
 /// The log odds that a cluster is a talker are the sum of its traits, times these.
 inline constexpr Traits talker{
-    .bias = -8.21,
+    .bias = -8.27,
     .coherence = 1.08,
-    .pitch = 4.5,
-    .glide = 5.93,
-    .modulation = 7.22,
+    .pitch = 4.52,
+    .glide = 5.94,
+    .modulation = 7.21,
     .level = 1.92,
-    .length = 3.41,
-    .nearest = -9.87,
+    .length = 3.43,
+    .nearest = -9.83,
 };
 
 /// The log odds that the halves of a place are two people are this, plus the others times what they name.

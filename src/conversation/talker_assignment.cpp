@@ -94,7 +94,7 @@ TalkerAssignment assign_talkers(const Array& array, const std::vector<Cluster>& 
     if (std::ranges::count(seen, owner) == 0) seen.push_back(owner);
     owner = index_of(seen, owner);
   }
-  return {owners, forced};
+  return {owners, forced, talkers == 0 && odds.maxCoeff() > -convincing};
 }
 
 }  // namespace unmix

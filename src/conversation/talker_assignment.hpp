@@ -6,8 +6,9 @@
 namespace unmix {
 
 struct TalkerAssignment {
-  std::vector<int> talkers;  ///< Whose each place is, counted from 0.
-  bool forced = false;       ///< Whether places that seem to be different people's had to be joined.
+  std::vector<int> talkers;   ///< Whose each place is, counted from 0.
+  bool forced = false;        ///< Whether places that seem to be different people's had to be joined.
+  bool may_be_fewer = false;  ///< Whether two that were kept apart may be one person who changed seat.
   int count() const { return std::ranges::max(talkers) + 1; }
 };
 

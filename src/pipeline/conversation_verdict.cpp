@@ -33,6 +33,7 @@ std::string doubt_about_count(const ConversationAnalysis& analysis, bool told) {
   const bool stranger = std::ranges::any_of(runs, [](Range run) { return run.count > 4 * block_frames; });
   if (analysis.all_moved) return "Everyone changes place at once, and may have changed outputs too.";
   if (analysis.places.has_stray || stranger) return "A sound that has no file of its own may be another talker.";
+  if (analysis.owners.may_be_fewer) return "Two sources may be one person who changed seat.";
   for (std::size_t a = 0; a < places.size(); ++a) {
     const int source = analysis.owners.talkers[a] + 1;
     if (places[a].may_be_two || (!told && places[a].weakest_link < one_place + doubt))

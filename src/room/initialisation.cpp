@@ -79,8 +79,10 @@ Stft start_frames(AudioView audio, double seconds) {
 BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random) {
   Stages stages(spectra, sources);
   if (sources == 1) return stages.result();
-  stages.spherical(Prior::laplace, /*rounds=*/10);
-  stages.low_rank(/*bases=*/4, /*rounds=*/12, random);
+  // Among three or more, a short start leaves the lowest harmonics of some voices swapped.
+  stages.spherical(Prior::laplace, /*rounds=*/sources == 2 ? 10 : 20);
+  stages.low_rank(/*bases=*/sources == 2 ? 4 : 2, /*rounds=*/12, random);
+  if (sources > 2) stages.low_rank(/*bases=*/12, /*rounds=*/15, random);
   return stages.result();
 }
 

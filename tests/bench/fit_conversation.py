@@ -94,12 +94,11 @@ def fit_talker(scenes, tool, one_place):
         clusters = printed_by(tool, "traits", folder / "mix.wav", one_place)
         talkers = [talker_of(cluster, truth) for cluster in clusters]
         for index, talker in enumerate(talkers):
-            if talker is None and len(clusters[index]["blocks"]) > 40 and truth["twist"] != "music":
-                continue  # It joins two talkers.
+            joins_talkers = talker is None and len(clusters[index]["blocks"]) > 40 and truth["twist"] != "music"
             # A talker's second cluster is that talker with an intruding sound, if the scene has one.
             is_first = talker is not None and talker not in talkers[:index]
             rows.append(clusters[index]["traits"])
-            labels.append(is_first or (talker is not None and truth["twist"] not in INTRUSIONS))
+            labels.append(is_first or joins_talkers or (talker is not None and truth["twist"] not in INTRUSIONS))
     names = list(rows[0])
     traits = np.array([[row[name] for name in names] for row in rows])
     scales = traits.std(axis=0)
