@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <pthread.h>
 
+#include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <thread>
@@ -49,10 +50,12 @@ int posix_memalign(void** memory, std::size_t unit, std::size_t size) noexcept {
 }
 void free(void* memory) noexcept { ++heap_calls, __libc_free(memory); }
 
-#define COUNT_LOCK(name, Lock)                                                          \
-  int name(Lock* lock) noexcept {                                                       \
-    static const auto real = reinterpret_cast<int (*)(Lock*)>(dlsym(RTLD_NEXT, #name)); \
-    return ++lock_calls, real(lock);                                                    \
+// An initialiser for `real` would have a guard, for which libc++ takes a lock.
+#define COUNT_LOCK(name, Lock)                                                             \
+  int name(Lock* lock) noexcept {                                                          \
+    static std::atomic<int (*)(Lock*)> real;                                               \
+    if (real == nullptr) real = reinterpret_cast<int (*)(Lock*)>(dlsym(RTLD_NEXT, #name)); \
+    return ++lock_calls, real.load()(lock);                                                \
   }
 COUNT_LOCK(pthread_mutex_lock, pthread_mutex_t)
 COUNT_LOCK(pthread_rwlock_rdlock, pthread_rwlock_t)
