@@ -4,9 +4,11 @@
 
 #include <cstdio>
 #include <map>
+#include <optional>
 
 #include "stopwatch.hpp"
 #include "unmix/io.hpp"
+#include "unmix/job.hpp"
 #include "unmix/score.hpp"
 #include "unmix/separate.hpp"
 
@@ -18,10 +20,17 @@ int main(int count, char** words) {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   const std::string job = words[1];
   const char* last_file = words[count - 1];
-  const Audio audio = job == "read" ? Audio() : read_audio(words[2]);
+  const Audio audio = job == "read" || job == "inspect" ? Audio() : read_audio(words[2]);
   const Audio estimates = job == "score" ? read_audio(last_file) : Audio();
+  std::optional<Model> model;
+  if (job == "apply") model = separate(audio.slice(0, std::min<Index>(audio.frames(), 12 * audio.rate()))).model;
+  if (job == "directions") model = separate(audio, {.strength = 0}).model;
   const std::map<std::string, std::function<void()>> jobs{
       {"separate", [&] { separate(audio); }},
+      {"unfiltered", [&] { separate(audio, {.strength = 0}); }},
+      {"apply", [&] { apply(model.value(), audio.view()); }},
+      {"directions", [&] { find_directions(model.value(), MemoryRecording(audio)); }},
+      {"inspect", [&] { inspect_files({.files = {last_file}}); }},
       {"fastica", [&] { separate(audio, {.method = Method::fastica}); }},
       {"score", [&] { score(audio, estimates); }},
       {"read", [&] { read_audio(last_file); }},

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import dry_sounds
 import harness
 import numpy as np
 import rooms
 import soundfile
 from harness import RATE
+from make_walks import make_walk
 from scipy.signal import fftconvolve, resample, stft
 
 from speed.options import SCRATCH, options
@@ -117,11 +119,33 @@ class Meeting(Sound):
         since = (np.arange(talkers.shape[1]) / RATE - 5 * np.arange(self.sources)[:, None]) % (5 * self.sources)
         return rooms.record(talkers * (since < 6), self.channels, 0.4, SEED, noise_db=-30)
 
+    @property
+    def positions(self) -> np.ndarray:
+        return rooms.circle(self.channels).T
 
-class Podcast(Sound):
-    """Talkers who take turns, each with a microphone and a drifting recorder of their own."""
 
-    place = "on own recorders"
+class Walk(Sound):
+    """Two talkers who walk as they talk, on 2 or 4 microphones. It repeats after 16 s."""
+
+    place = "who walk"
+
+    def heard(self) -> np.ndarray:
+        return walk(self.channels)
+
+
+@cache
+def walk(channels: int) -> np.ndarray:
+    voices = [
+        path for path in dry_sounds.files_in([options.audio or harness.ROOT / "samples"]) if path != harness.GUITAR
+    ]
+    heard = make_walk("both", {2: 0, 4: 2}[channels], voices, np.random.default_rng(SEED))[0]
+    return 0.05 * heard / heard.std()
+
+
+class Tracks(Sound):
+    """Talkers who take turns, each with a microphone of their own."""
+
+    place = "on own tracks"
 
     def heard(self) -> np.ndarray:
         random = np.random.default_rng(SEED)
@@ -134,6 +158,12 @@ class Podcast(Sound):
             response[: delay + 1] = [0] * delay + [1 if talker == microphone else 0.2]
             microphones[microphone] += fftconvolve(talkers[talker] * (turns == talker), response)[: len(turns)]
         return microphones
+
+
+class Podcast(Tracks):
+    """The same on a drifting recorder for each."""
+
+    place = "on own recorders"
 
     def write(self, folder: Path) -> None:
         for index, (track, clock) in enumerate(zip(self.heard(), CLOCKS, strict=False)):
@@ -155,13 +185,13 @@ class Estimates(Sound):
 
 
 class Batch(Room):
-    """200 short recordings."""
+    """60 short recordings."""
 
-    place = "in each of 200 files"
+    place = "in each of 60 files"
 
     def write(self, folder: Path) -> None:
         heard, frames = self.lasting(20).heard(), self.seconds * RATE
-        for index, first in enumerate(np.linspace(0, heard.shape[1] - frames, 200, dtype=int)):
+        for index, first in enumerate(np.linspace(0, heard.shape[1] - frames, 60, dtype=int)):
             self.record(heard[:, first : first + frames], folder / f"{index}.wav")
 
 

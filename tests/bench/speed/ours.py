@@ -1,6 +1,8 @@
 """unmix's three faces."""
 
+import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import harness
@@ -27,3 +29,17 @@ def cpp(arguments: str, judge: Callable | None = None) -> Contender:
 
 
 python = partial(call, "Python")
+
+
+def outcome(summary: dict) -> str:
+    """Shows that the input took the path that its row is meant to time."""
+    return f"{len(summary['sources'])} {summary['verdict']}, by {summary['settings']['stages'][0]}"
+
+
+def in_python(**settings: object) -> Contender:
+    return python(lambda sound: partial(unmix.separate, sound.load(), sound.rate, **settings))
+
+
+# With no options.
+PLAIN = replace(separate("--json", lambda _sound, printed, _out: outcome(json.loads(printed))), name="unmix separate")
+IN_PYTHON, IN_CPP = in_python(), cpp("library separate {files}")

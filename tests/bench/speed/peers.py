@@ -80,24 +80,24 @@ def whole_run(name: str, method: Callable, iterations: int) -> Contender:
         file_to_files(sound, separate)
 
     def time_it(sound: Sound) -> Timing:
-        timing = iterated(name, lambda _: partial(job, sound), (1, 9), iterations).time(sound)
+        timing = iterated(name, lambda _: partial(job, sound), (1, 4), iterations).time(sound)
         spared = f", on {MOST_CHANNELS} of the channels" if sound.channels > MOST_CHANNELS else ""
         return replace(timing, note=timing.note + spared)
 
-    return Contender(name, time_it)
+    return Contender(name, time_it, piece=lambda sound: sound.lasting(min(sound.seconds, 16)))
 
 
 FASTMNMF2 = whole_run("pyroomacoustics FastMNMF2", pyroomacoustics.bss.fastmnmf2, 100)
 CLUSTERING = whole_run("ssspy cACGMM", cacgmm, 50)
 
 
-def cluster_a_piece(sound: Sound) -> Timing:
-    """50 iterations on 64 ms frames at 16 kHz, in memory. Ten seconds are timed, and stand for the whole."""
-    piece = replace(sound, seconds=10, rate=16000)
-    spectra = stft(piece.load().T.astype(float), nperseg=1024, noverlap=768)[2].T
-    run = partial(cacgmm, spectra / spectra.std(), sound.sources)
-    timing = iterated("ssspy cACGMM", lambda _: run, (1, 9), 50).time(piece)
-    return replace(timing, seconds=timing.seconds * sound.seconds / 10, note=timing.note + ", and from 10 s at 16 kHz")
+def clustering_in_memory(sound: Sound) -> Callable:
+    """On 64 ms frames."""
+    spectra = stft(sound.load().T.astype(float), nperseg=1024, noverlap=768)[2].T
+    return partial(cacgmm, spectra / spectra.std(), sound.sources)
 
 
-CLUSTERING_A_PIECE = Contender("ssspy cACGMM", cluster_a_piece)
+CLUSTERING_A_PIECE = replace(
+    iterated("ssspy cACGMM", clustering_in_memory, (1, 4), 50),
+    piece=lambda sound: replace(sound, seconds=10, rate=16000, encoding="FLOAT"),
+)

@@ -30,6 +30,11 @@ class Result:
         return (self.row.goal or 0) / self.ratio
 
 
+def by_gap(results: Sequence[Result]) -> list[Result]:
+    """Rows without a goal come last, slowest first."""
+    return sorted(results, key=lambda result: (-result.gap, result.ratio))
+
+
 def times(ratio: float | None) -> str:
     return f"{ratio:.0f}x" if ratio and ratio >= 10 else f"{ratio:.2g}x" if ratio else ""
 
@@ -43,9 +48,9 @@ def noted(text: str, timing: Timing) -> str:
 
 
 def print_summary(results: Sequence[Result]) -> None:
-    print("\n## Summary\n\nA ratio is the time of the fastest peer, or of the baseline, over ours.\n")
+    print("\n## Summary, widest gap first\n\nA ratio is the time of the fastest peer, or of the baseline, over ours.\n")
     table = Table("Feature", "Against", "Geometric mean", "Least", "Goal", "Rows that meet it", "Peak MB")
-    for feature in dict.fromkeys(result.row.feature for result in results):
+    for feature in dict.fromkeys(result.row.feature for result in by_gap(results)):
         group = [result for result in results if result.row.feature == feature]
         ratios = [result.ratio for result in group]
         goals = sorted({result.row.goal for result in group if result.row.goal})
@@ -64,7 +69,7 @@ def print_rows(results: Sequence[Result], unavailable: Sequence[Row]) -> None:
     print("\n## Every row, widest gap first\n")
     print("The gap is the goal over the ratio. Memory is a process's peak, or what a Python call adds to it.\n")
     table = Table("Feature", "Through", "Input", "Time", "MB", "Fastest peer", "Its time", "Ratio", "Goal", "Gap")
-    for result in sorted(results, key=lambda result: -result.gap):
+    for result in by_gap(results):
         row, ours, peer = result.row, result.ours, result.peer
         table.row(
             *(row.feature, row.ours.name, row.source, noted(duration(ours), ours), math.ceil(ours.megabytes)),

@@ -37,6 +37,7 @@ class Contender:
     name: str
     time: Callable[[Any], Timing]
     available: bool = True
+    piece: Callable[[Any], Any] | None = None  # Gives a shorter sound, whose time is scaled up to the whole.
 
 
 def least_seconds(job: Job, budget: float = BUDGET_SECONDS) -> tuple[float, Any]:
@@ -105,9 +106,10 @@ def iterated(name: str, prepare: Callable[[Any], Callable], timed: Sequence[int]
 
     def time_it(source: Any) -> Timing:
         job = prepare(source)
-        # The shorter runs twice, or a slow first call could pass for quick iterations.
-        cold, many, few = (time_call(partial(job, n_iter=count), budget=0.3) for count in (*timed, timed[0]))
-        each = (many.seconds - min(cold.seconds, few.seconds)) / (timed[1] - timed[0])
+        few, many = (time_call(partial(job, n_iter=count), budget=0.3) for count in timed)
+        # A slow first call could pass for quick iterations, unless it is long anyway.
+        again = time_call(partial(job, n_iter=timed[0]), budget=0) if few.seconds < 1 else few
+        each = (many.seconds - min(few.seconds, again.seconds)) / (timed[1] - timed[0])
         if not wanted:
             return replace(many, seconds=each)
         return Timing(many.seconds + (wanted - timed[1]) * each, note=f"{wanted} iterations, scaled from {timed[1]}")
@@ -139,8 +141,15 @@ def with_instructions(name: str, contender: Contender) -> Contender:
 
 
 @cache
-def measure(contender: Contender, source: Input, patience: float | None = None) -> tuple[Timing, float]:
-    """With the seconds that measuring took. A contender that needs over `patience` is stopped, as infinitely slow."""
+def measure(contender: Contender, source: Input, patience: float | None) -> tuple[Timing, float]:
+    """With the seconds that measuring took. A contender that needs over `patience` is stopped, as infinitely slow.
+
+    One that fails raises EOFError.
+    """
+    if contender.piece and (piece := contender.piece(source)) != source:
+        timing, took = measure(contender, piece, patience)
+        note = f"{timing.note}, and from {piece.seconds} s at {piece.rate / 1000:g} kHz"
+        return replace(timing, seconds=timing.seconds * source.seconds / piece.seconds, note=note), took
 
     def child() -> None:
         os.setpgid(0, 0)
@@ -160,7 +169,7 @@ def measure(contender: Contender, source: Input, patience: float | None = None) 
 
 
 def fastest(peers: Sequence[Contender], source: Input) -> tuple[Contender, Timing]:
-    """The first peer sets how long the others are waited for."""
-    first, took = measure(peers[0], source)
-    others = [measure(peer, source, 2 * took + 1)[0] for peer in peers[1:]]
+    """The first peer should be the likely winner. It sets how long the others are waited for."""
+    first, took = measure(peers[0], source, None)
+    others = [measure(peer, source, 1.5 * took + 1)[0] for peer in peers[1:]]
     return min(zip(peers, [first, *others], strict=True), key=lambda pair: pair[1].seconds)

@@ -1,3 +1,4 @@
-from speed.rows import app, default, files, ica, live, projections, room_methods, tools
+from speed.rows import app, default, files, ica, live, projections, room_methods, situations, tools
 
-ROWS = [row for topic in (default, room_methods, ica, live, tools, files, projections, app) for row in topic.ROWS]
+TOPICS = (default, situations, room_methods, ica, live, tools, files, projections, app)
+ROWS = [row for topic in TOPICS for row in topic.ROWS]

@@ -5,7 +5,7 @@ import sys
 
 import harness
 
-from speed.inputs import Meeting, Room
+from speed.inputs import Meeting, Room, Tracks
 from speed.ours import separate
 from speed.row import rows
 from speed.timing import Contender, Timing, on_cores
@@ -22,11 +22,15 @@ def in_browser(name):
 
 
 IS_READY = all((harness.ROOT / "build/app" / part).exists() for part in ("site", "geckodriver"))
-SOUNDS = [Room(2, 2, 12), Meeting(3, 2, 600, 48000, encoding="PCM_16")]
+SOUNDS = {
+    "chromium": [Room(2, 2, 12), Meeting(3, 2, 120, 48000, encoding="PCM_16"), Tracks(3, 3, 30)],
+    "firefox": [Room(2, 2, 12), Meeting(3, 2, 120, 48000, encoding="PCM_16")],
+}
+COMMAND = on_cores(1, separate())
 
 ROWS = [
     row
-    for browser in ("chromium", "firefox")
-    for row in rows("The app", 1 / 5, in_browser(browser), [on_cores(1, separate())], *SOUNDS)
+    for browser, sounds in SOUNDS.items()
+    for row in rows("The app", 1 / 5, in_browser(browser), [COMMAND], *sounds)
     if IS_READY
 ]

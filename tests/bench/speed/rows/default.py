@@ -1,14 +1,13 @@
 """The default method, from files to files and in memory, and the options that add to its time."""
 
 import json
-from functools import partial
 
 from speed.inputs import CLOCKS, Batch, Meeting, Podcast, Room, Sound
-from speed.ours import command, cpp, python, separate, unmix
+from speed.ours import IN_CPP, IN_PYTHON, PLAIN, command, cpp, in_python, separate
 from speed.peers import CLUSTERING, CLUSTERING_A_PIECE, FASTMNMF2, SOX
 from speed.row import GENERAL_GOAL, Growth, on_other_machines, rows
 from speed.rows.ica import WHOLE_COMMANDS
-from speed.timing import on_cores, program
+from speed.timing import on_cores
 
 
 def drift_error(_sound, printed, _out):
@@ -16,12 +15,7 @@ def drift_error(_sound, printed, _out):
     return f"drift off by {max(abs(a - b) for a, (b, _) in zip(found, CLOCKS, strict=True)):.2f} ppm"
 
 
-def in_python(method):
-    return python(lambda sound: partial(unmix.separate, sound.load(), sound.rate, method=method))
-
-
-TOLD, COUNTING, ALIGNING = separate("-n {sources}"), separate(), separate("--json", drift_error)
-PLAIN = program("the same without", "unmix separate {files} -o {out}")
+TOLD, ALIGNING = separate("-n {sources}"), separate("--json", drift_error)
 EACH = command("separate --each {files} -o {out}")
 ROOMS = [
     Room(2, 2, 12),
@@ -38,33 +32,31 @@ ROOMS = [
 GAINS = [Sound(2, 2, 1), Sound(2, 2, 10), Sound(4, 4, 30, 96000, music=True), Sound(8, 8, 60), Sound(32, 32, 10)]
 PODCAST = Podcast(3, 3, 3600, 48000, encoding="PCM_24")
 HOURS = [Room(2, 2, 3600, encoding="PCM_16"), Sound(8, 8, 3600, encoding="PCM_16")]
-MEETINGS = [Meeting(3, 2, 30), Meeting(5, 8, 120), Meeting(5, 4, 3600, 48000, encoding="PCM_16")]
-IN_ROOMS = rows("Default, room", 30, TOLD, [FASTMNMF2], *ROOMS)
+MEETING = Meeting(5, 4, 3600, 48000, encoding="PCM_16")
+IN_ROOMS = rows("Default, room", 60, TOLD, [FASTMNMF2], *ROOMS)
 
 ROWS = [
     *IN_ROOMS,
     *on_other_machines(IN_ROOMS[0]),
-    *rows("Default, room, without -n", 30, COUNTING, [FASTMNMF2], ROOMS[0], ROOMS[1], *ROOMS[-3:]),
+    *rows("Default, room, without -n", 60, PLAIN, [FASTMNMF2], ROOMS[0], ROOMS[1], *ROOMS[-3:]),
     *rows("Default, few microphones", GENERAL_GOAL, TOLD, [CLUSTERING, FASTMNMF2], Room(3, 2, 12), Room(4, 3, 6)),
-    *rows("Default, conversation", GENERAL_GOAL, COUNTING, [CLUSTERING_A_PIECE], *MEETINGS[:2]),
-    *rows("Default, conversation", GENERAL_GOAL, in_python("auto"), [CLUSTERING_A_PIECE], MEETINGS[0]),
-    *rows("Default, an hour of conversation", 400, COUNTING, [CLUSTERING_A_PIECE], MEETINGS[2]),
+    *rows("Default, an hour of conversation", 400, PLAIN, [CLUSTERING_A_PIECE], MEETING),
     *rows("Default, gains", 6, TOLD, WHOLE_COMMANDS, *GAINS),
-    *rows(
-        "Default, gains", 6, program("command, without -n", "unmix separate {files} -o {out}"), WHOLE_COMMANDS, GAINS[3]
-    ),
+    *rows("Default, gains", 6, PLAIN, WHOLE_COMMANDS, GAINS[3]),
     *rows("Default, an hour", 1 / 15, ALIGNING, [SOX], PODCAST),
-    *rows("Default, an hour", 1 / 15, COUNTING, [SOX], *HOURS),
-    *rows("Python beside C++", 1 / 1.1, in_python("auto"), [cpp("library separate {files}")], GAINS[1], ROOMS[0]),
-    *rows("Python beside C++, fastica", 1 / 1.1, in_python("fastica"), [cpp("library fastica {files}")], GAINS[1]),
-    *rows("--report", 1 / 1.25, separate("--report"), [PLAIN], Room(2, 2, 600), Room(3, 3, 600, 48000)),
+    *rows("Default, an hour", 1 / 15, PLAIN, [SOX], *HOURS),
+    *rows("Python beside C++", 1 / 1.1, IN_PYTHON, [IN_CPP], GAINS[1], ROOMS[0]),
+    *rows(
+        "Python beside C++, fastica", 1 / 1.1, in_python(method="fastica"), [cpp("library fastica {files}")], GAINS[1]
+    ),
+    *rows("--report", 1 / 1.25, separate("--report"), [PLAIN], Room(2, 2, 600), Room(3, 3, 120, 48000)),
     *rows("--dereverb", None, separate("--dereverb"), [PLAIN], ROOMS[0], Room(2, 8, 12)),
     *rows("--each", 1.8, on_cores(2, EACH), [on_cores(1, EACH)], Batch(2, 2, 1)),
     Growth("the default", TOLD, Room(2, 2, 10)),
     Growth("the default", TOLD, Room(2, 2, 60)),
-    Growth("the default", TOLD, Room(2, 2, 600)),
+    Growth("the default", PLAIN, Room(2, 2, 600)),
     Growth("the default", TOLD, Room(3, 2, 120)),
-    Growth("the default", COUNTING, MEETINGS[2]),
+    Growth("the default", PLAIN, MEETING),
     Growth("the default", ALIGNING, PODCAST),
-    *(Growth("the default", COUNTING, hour) for hour in HOURS),
+    *(Growth("the default", PLAIN, hour) for hour in HOURS),
 ]

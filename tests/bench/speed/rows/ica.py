@@ -60,23 +60,23 @@ SKLEARN = after_imports("scikit-learn", sklearn)
 DEFLATION = after_imports("scikit-learn, kurtosis by deflation", partial(sklearn, fun="cube", algorithm="deflation"))
 
 STEREO, MINUTE, MUSIC = Sound(2, 2, 10), Sound(8, 8, 60), Sound(4, 4, 30, 96000, music=True)
-FILES = [STEREO, Sound(8, 8, 10), Sound(2, 2, 60), MINUTE, MUSIC, Sound(2, 2, 600)]
+FILES = [STEREO, Sound(7, 7, 10), Sound(3, 3, 60), MINUTE, MUSIC, Sound(2, 2, 600)]
 FITTING = rows(
     "FastICA in memory",
     20,
     estimator(unmix.FastICA),
     [in_memory("scikit-learn", sklearn), ITPP(prints_seconds=True)],
-    *(*FILES, Sound(2, 2, 1), Sound(4, 4, 10, 8000), Sound(16, 16, 60), Sound(32, 32, 10), Sound(8, 8, 600)),
+    *(*FILES, Sound(2, 2, 1), Sound(4, 4, 10, 8000), Sound(16, 16, 60), Sound(32, 32, 10), Sound(8, 8, 300)),
 )
 
 ROWS = [
     *FITTING,
     *on_other_machines(FITTING[3]),
     *rows("--method fastica", 6, named("fastica"), WHOLE_COMMANDS, *FILES),
-    *rows("--method fastica, the peer's imports free", None, named("fastica"), [SKLEARN], *FILES),
+    *rows("--method fastica, the peer's imports free", 1, named("fastica"), [SKLEARN], *FILES),
     *rows("Infomax in memory", 10, estimator(unmix.Infomax), [in_memory("picard", infomax)], *FILES[:3]),
     *rows("--method infomax", 10, named("infomax"), [after_imports("picard", infomax)], *FILES[:3]),
     *rows("--method kurtosis", GENERAL_GOAL, named("kurtosis"), [DEFLATION], STEREO, MINUTE),
-    *rows("--method map", None, named("map"), [SKLEARN], STEREO, MINUTE),
+    *rows("--method map", 1, named("map"), [SKLEARN], STEREO, MINUTE),
     *(Growth(f"--method {name}", named(name), Sound(2, 2, 600)) for name in ("fastica", "infomax", "kurtosis", "map")),
 ]

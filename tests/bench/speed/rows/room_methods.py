@@ -16,16 +16,23 @@ def each_iteration(name, method, timed):
     return iterated(name, lambda sound: partial(method, spectra_of(sound, sound.load()), n_src=sound.sources), timed)
 
 
+def thirty_iterations(name, method):
+    return call(name, lambda sound: partial(method, spectra_of(sound, sound.load()), n_iter=30))
+
+
 def method_rows(method, goal, iterations):
     ours = each_iteration("Python", getattr(unmix, method), (2, 62))
-    theirs = [each_iteration(name, peer, (1, 11)) for name, peer in ROOM_METHODS[method].items()]
+    theirs = [each_iteration(name, peer, (1, 5)) for name, peer in ROOM_METHODS[method].items()]
     small = rows(f"An iteration of {method}", goal, ours, theirs, Room(2, 2, 10), Room(4, 4, 10))
     whole = separate(f"-n {{sources}} --method {method} --frame 0.256 --iterations {iterations}")
     whole_peers = [whole_run(name, peer, iterations) for name, peer in ROOM_METHODS[method].items()]
+    call_of_ours = thirty_iterations("Python", getattr(unmix, method))
+    call_of_theirs = thirty_iterations(*next(iter(ROOM_METHODS[method].items())))
     return [
+        *rows(f"30 iterations of {method}, with conversions", goal, call_of_ours, [call_of_theirs], Room(3, 3, 8)),
         *small,
         *on_other_machines(small[1]),
-        *rows(f"An iteration of {method}", goal / 2, ours, theirs, Room(8, 8, 10)),
+        *rows(f"An iteration of {method}", goal / 2, ours, theirs, Room(8, 8, 5)),
         *rows(f"--method {method}", GENERAL_GOAL, whole, whole_peers, Room(2, 2, 12), Room(3, 3, 4, 48000, music=True)),
         Growth(f"--method {method}", whole, Room(2, 2, 120)),
     ]
@@ -51,6 +58,6 @@ ROWS = [
         GENERAL_GOAL,
         cpp("echo {files} {out}/dry {channels} {bins} {taps} {delay}", apart_from_nara_wpe),
         [nara_wpe(wpe.wpe_v8), nara_wpe(wpe.wpe_v6)],
-        *(Echoes(2, 5, 10), Echoes(2, 20, 20), Echoes(4, 10, 14), Echoes(8, 10, 7)),
+        *(Echoes(2, 5, 10), Echoes(2, 20, 20), Echoes(4, 10, 14), Echoes(8, 5, 7)),
     ),
 ]

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,9 +12,10 @@ import soundfile
 
 from speed.inputs import Estimates, Room, Sound
 from speed.options import SCRATCH
-from speed.ours import command, cpp, python, separate, unmix
+from speed.ours import PLAIN, command, cpp, python, separate, unmix
 from speed.peers import SOX, file_to_files
 from speed.row import GENERAL_GOAL, Growth, rows
+from speed.rows.situations import CONVERSATIONS, TRACKS, WALKS
 from speed.timing import Contender, call, program
 
 
@@ -48,7 +48,16 @@ def with_a_model(sound):
 
 
 def simulate_room(sound):
-    return partial(file_to_files, sound, lambda sources: rooms.record(sources.T, sound.channels, 0.4, 0, -50).T)
+    def simulate(sources):
+        rooms.responses.cache_clear()
+        return rooms.record(sources.T, sound.channels, 0.4, 0, -50).T
+
+    return partial(file_to_files, sound, simulate)
+
+
+def applying(sound):
+    samples = sound.load()
+    return partial(unmix.separate(samples[: 12 * sound.rate], sound.rate, sources=sound.sources).model.apply, samples)
 
 
 SCORE = command("score --json --truth {truth} --estimates {estimates}", printed_sdr)
@@ -59,18 +68,21 @@ SCORE_IN_PYTHON = python(
     lambda sound: partial(unmix.score, *truth_and_estimates(sound)), lambda sound, scores: mean_sdr(sound, scores.sdr)
 )
 APPLY, INSPECT = Contender("command", with_a_model), command("inspect {files}")
-SEPARATING = replace(separate(), name="unmix separate")
 MIX = command("mix {files} --matrix 1,0.6;0.4,1 -o {out}/mix.wav")
 MIX_IN_A_ROOM = command("mix {files} --room 0.4 -o {out}/mix.wav")
 REMIX = program("sox remix", "sox {files} {out}/mix.wav remix 1v1,2v0.6 1v0.4,2v1")
-LONG = [Room(2, 2, 600), Room(3, 3, 600, 48000), Sound(8, 8, 600)]
+LONG = [Room(2, 2, 600), Room(3, 3, 120, 48000), Sound(8, 8, 600)]
 
 ROWS = [
     *rows("score", GENERAL_GOAL, SCORE, SCORE_FILES, *SCORED, Estimates(2, 2, 120)),
     *rows("score", GENERAL_GOAL, SCORE_IN_PYTHON, SCORE_ARRAYS, SCORED[0]),
     *rows("score", GENERAL_GOAL, cpp("library score {truth} {estimates}"), SCORE_ARRAYS, SCORED[0]),
     *rows("apply", 1 / 15, APPLY, [SOX], Room(2, 2, 12), *LONG),
-    *rows("inspect", 1, INSPECT, [SEPARATING], Room(2, 2, 12), Room(3, 32, 6), Sound(8, 8, 60), LONG[0]),
+    *rows("apply", 1 / 15, python(applying), [SOX], Room(2, 2, 12), LONG[0]),
+    *rows("apply", 1 / 15, cpp("library apply {files}"), [SOX], Room(2, 2, 12), LONG[0]),
+    *rows("inspect", 2, INSPECT, [PLAIN], Room(2, 2, 12), Room(3, 32, 6), Sound(8, 8, 60), LONG[0]),
+    *rows("inspect", 2, INSPECT, [PLAIN], *CONVERSATIONS, TRACKS[0], WALKS[0]),
+    *rows("inspect", 2, cpp("library inspect {files}"), [PLAIN], Room(2, 2, 12)),
     *rows("mix", 1, MIX, [REMIX], Sound(2, 2, 60), Sound(2, 2, 600)),
     *rows(
         "mix --room",
