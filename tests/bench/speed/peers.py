@@ -80,7 +80,8 @@ def whole_run(name: str, method: Callable, iterations: int) -> Contender:
         file_to_files(sound, separate)
 
     def time_it(sound: Sound) -> Timing:
-        timing = iterated(name, lambda _: partial(job, sound), (1, 4), iterations).time(sound)
+        is_quick = sound.channels**2 * sound.seconds * sound.rate < 1e6  # Then more iterations steady the estimate.
+        timing = iterated(name, lambda _: partial(job, sound), (1, 12 if is_quick else 4), iterations).time(sound)
         spared = f", on {MOST_CHANNELS} of the channels" if sound.channels > MOST_CHANNELS else ""
         return replace(timing, note=timing.note + spared)
 

@@ -77,7 +77,7 @@ def print_rows(results: Sequence[Result], unavailable: Sequence[Row]) -> None:
             f"{result.gap:.2f}" if row.goal else "",
         )
     for row in unavailable:
-        table.row(row.feature, row.ours.name, row.source, "not on this CPU", "", "", "", "", times(row.goal), "")
+        table.row(row.feature, row.ours.name, row.source, "not available here", "", "", "", "", times(row.goal), "")
 
 
 def print_growth(results: Sequence[tuple[Growth, Timing, Timing]]) -> None:

@@ -122,7 +122,7 @@ def restricted(contender: Contender, how: str, restrict: Job) -> Contender:
         restrict()
         return contender.time(source)
 
-    return Contender(f"{contender.name}, {how}", time_it)
+    return replace(contender, name=f"{contender.name}, {how}", time=time_it)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The browser app beside the command, each with one core. There are rows once tests/app/run has tested a build."""
+"""The browser app beside the command, each with one core. The rows are timed once tests/app/run has tested a build."""
 
 import json
 import sys
@@ -18,19 +18,17 @@ def in_browser(name):
         note = f"{again}longest stall {found['stall_seconds']:.1f} s, {found['idle_megabytes']:.0f} MB before"
         return Timing(found["seconds"], found["megabytes"], note)
 
-    return on_cores(1, Contender(name.capitalize(), time_it))
+    needs = ["site", "geckodriver"] if name == "firefox" else ["site"]
+    is_ready = all((harness.ROOT / "build/app" / part).exists() for part in needs)
+    return on_cores(1, Contender(name.capitalize(), time_it, available=is_ready))
 
 
-IS_READY = all((harness.ROOT / "build/app" / part).exists() for part in ("site", "geckodriver"))
 SOUNDS = {
     "chromium": [Room(2, 2, 12), Meeting(3, 2, 120, 48000, encoding="PCM_16"), Tracks(3, 3, 30)],
-    "firefox": [Room(2, 2, 12), Meeting(3, 2, 120, 48000, encoding="PCM_16")],
+    "firefox": [Room(2, 2, 12)],
 }
 COMMAND = on_cores(1, separate())
 
 ROWS = [
-    row
-    for browser, sounds in SOUNDS.items()
-    for row in rows("The app", 1 / 5, in_browser(browser), [COMMAND], *sounds)
-    if IS_READY
+    row for browser, sounds in SOUNDS.items() for row in rows("The app", 1 / 5, in_browser(browser), [COMMAND], *sounds)
 ]

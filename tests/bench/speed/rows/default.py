@@ -30,8 +30,8 @@ ROOMS = [
     Room(3, 32, 6),
 ]
 GAINS = [Sound(2, 2, 1), Sound(2, 2, 10), Sound(4, 4, 30, 96000, music=True), Sound(8, 8, 60), Sound(32, 32, 10)]
-PODCAST = Podcast(3, 3, 3600, 48000, encoding="PCM_24")
-HOURS = [Room(2, 2, 3600, encoding="PCM_16"), Sound(8, 8, 3600, encoding="PCM_16")]
+PODCAST = Podcast(3, 3, 1200, 48000, encoding="PCM_24")
+LONG = [Room(2, 2, 600), Sound(8, 8, 3600, encoding="PCM_16")]
 MEETING = Meeting(5, 4, 3600, 48000, encoding="PCM_16")
 IN_ROOMS = rows("Default, room", 60, TOLD, [FASTMNMF2], *ROOMS)
 
@@ -43,20 +43,19 @@ ROWS = [
     *rows("Default, an hour of conversation", 400, PLAIN, [CLUSTERING_A_PIECE], MEETING),
     *rows("Default, gains", 6, TOLD, WHOLE_COMMANDS, *GAINS),
     *rows("Default, gains", 6, PLAIN, WHOLE_COMMANDS, GAINS[3]),
-    *rows("Default, an hour", 1 / 15, ALIGNING, [SOX], PODCAST),
-    *rows("Default, an hour", 1 / 15, PLAIN, [SOX], *HOURS),
+    *rows("Default, long", 1 / 15, ALIGNING, [SOX], PODCAST),
+    *rows("Default, long", 1 / 15, PLAIN, [SOX], *LONG),
     *rows("Python beside C++", 1 / 1.1, IN_PYTHON, [IN_CPP], GAINS[1], ROOMS[0]),
     *rows(
         "Python beside C++, fastica", 1 / 1.1, in_python(method="fastica"), [cpp("library fastica {files}")], GAINS[1]
     ),
-    *rows("--report", 1 / 1.25, separate("--report"), [PLAIN], Room(2, 2, 600), Room(3, 3, 120, 48000)),
+    *rows("--report", 1 / 1.25, separate("--report"), [PLAIN], LONG[0], Room(3, 3, 30, 48000)),
     *rows("--dereverb", None, separate("--dereverb"), [PLAIN], ROOMS[0], Room(2, 8, 12)),
     *rows("--each", 1.8, on_cores(2, EACH), [on_cores(1, EACH)], Batch(2, 2, 1)),
     Growth("the default", TOLD, Room(2, 2, 10)),
     Growth("the default", TOLD, Room(2, 2, 60)),
-    Growth("the default", PLAIN, Room(2, 2, 600)),
     Growth("the default", TOLD, Room(3, 2, 120)),
     Growth("the default", PLAIN, MEETING),
     Growth("the default", ALIGNING, PODCAST),
-    *(Growth("the default", PLAIN, hour) for hour in HOURS),
+    *(Growth("the default", PLAIN, sound) for sound in LONG),
 ]

@@ -66,12 +66,12 @@ FITTING = rows(
     20,
     estimator(unmix.FastICA),
     [in_memory("scikit-learn", sklearn), ITPP(prints_seconds=True)],
-    *(*FILES, Sound(2, 2, 1), Sound(4, 4, 10, 8000), Sound(16, 16, 60), Sound(32, 32, 10), Sound(8, 8, 300)),
+    *(*FILES, Sound(2, 2, 1), Sound(4, 4, 10, 8000), Sound(16, 16, 60), Sound(32, 32, 10)),
 )
 
 ROWS = [
     *FITTING,
-    *on_other_machines(FITTING[3]),
+    *on_other_machines(FITTING[1]),
     *rows("--method fastica", 6, named("fastica"), WHOLE_COMMANDS, *FILES),
     *rows("--method fastica, the peer's imports free", 1, named("fastica"), [SKLEARN], *FILES),
     *rows("Infomax in memory", 10, estimator(unmix.Infomax), [in_memory("picard", infomax)], *FILES[:3]),

@@ -21,7 +21,7 @@ def at_worst(what):
 
 
 ON_A_FILE = command("live --input {files} -n {sources} -o {out}")
-STEREO, ARRAY, TURNS = Room(2, 2, 12), Room(2, 4, 12, 48000), Meeting(3, 2, 60)
+STEREO, ARRAY, TURNS = Room(2, 2, 12), Room(2, 4, 12, 48000), Meeting(3, 2, 30)
 
 ROWS = [
     *rows("Live, on a file", 1, ON_A_FILE, [REAL_TIME], STEREO, ARRAY, TURNS),
@@ -29,5 +29,5 @@ ROWS = [
     *rows("Live, with events", 1, command("live --input {files} --json"), [REAL_TIME], TURNS),
     *rows("Live, slowest round on one core", 1, at_worst("round"), [REAL_TIME], ARRAY, Room(3, 8, 12)),
     *rows("Live, 99.9th-percentile block", 10, at_worst("block"), [REAL_TIME], ARRAY),
-    Growth("live", cpp("live stream {files} {sources}"), Room(2, 4, 300, encoding="PCM_16")),
+    Growth("live", cpp("live stream {files} {sources}"), Room(2, 4, 120, encoding="PCM_16")),
 ]

@@ -31,7 +31,7 @@ def method_rows(method, goal, iterations):
     return [
         *rows(f"30 iterations of {method}, with conversions", goal, call_of_ours, [call_of_theirs], Room(3, 3, 8)),
         *small,
-        *on_other_machines(small[1]),
+        *on_other_machines(small[0]),
         *rows(f"An iteration of {method}", goal / 2, ours, theirs, Room(8, 8, 5)),
         *rows(f"--method {method}", GENERAL_GOAL, whole, whole_peers, Room(2, 2, 12), Room(3, 3, 4, 48000, music=True)),
         Growth(f"--method {method}", whole, Room(2, 2, 120)),

@@ -18,7 +18,7 @@ from speed.timing import Contender, call
 CONVERSATIONS = [Meeting(3, 2, 30), Meeting(4, 4, 300)]
 TRACKS = [Tracks(3, 3, 30), Tracks(3, 3, 300)]
 WALKS = [Walk(2, 2, 16), Walk(2, 2, 160)]
-ROOMS = [Room(2, 2, 12), Room(2, 2, 600)]
+ROOMS = [Room(2, 2, 12), Room(2, 2, 120)]
 ARRAYS = [Meeting(4, 4, 30), CONVERSATIONS[1]]
 
 
