@@ -80,7 +80,7 @@ BinSeparation initial_separation(const Spectra& spectra, int sources, Random& ra
   Stages stages(spectra, sources);
   if (sources == 1) return stages.result();
   // Among three or more, a short start leaves the lowest harmonics of some voices swapped.
-  stages.spherical(Prior::laplace, /*rounds=*/sources == 2 ? 10 : 20);
+  stages.spherical(Prior::laplace, /*rounds=*/20);
   stages.low_rank(/*bases=*/sources == 2 ? 4 : 2, /*rounds=*/12, random);
   if (sources > 2) stages.low_rank(/*bases=*/12, /*rounds=*/15, random);
   return stages.result();
