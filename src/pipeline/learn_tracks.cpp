@@ -30,7 +30,8 @@ bool is_mix_by_gains(const Excerpt& excerpt, const TrackSurvey& survey) {
 }
 
 Assessment assess_tracks(const TrackSurvey& survey, const std::vector<BleedEnergy>& energies,
-                         const std::vector<int>& channels) {
+                         const std::vector<int>& channels, const Options& options) {
+  constexpr double sure_log_odds = 3;
   constexpr double least_taken = 3;
   constexpr double inaudible = 1e-3;
   if (survey.owners.size() < 2) {
@@ -43,8 +44,9 @@ Assessment assess_tracks(const TrackSurvey& survey, const std::vector<BleedEnerg
                         channels[survey.shared[0]] + 1),
             "If that is not as meant, leave it out with --channels, or give --room."};
   }
-  if (survey.may_be_array) {
-    return {Verdict::doubtful, "The microphones hear so much of each other's sources that they may be an array.",
+  if (options.layout != Layout::tracks && log_odds_of_tracks(survey.features) < sure_log_odds) {
+    return {Verdict::doubtful,
+            "The microphones hear so much of each other's sources that they may have stood together.",
             "If each has a source of its own, give --tracks, and otherwise --room."};
   }
   for (const int track : survey.owners) {
@@ -84,14 +86,9 @@ std::vector<TrackImage> images_for(const std::vector<int>& owners, const Diagnos
   return images;
 }
 
-TrackExcerpt excerpt_of(SharedRecording tracks, const Diagnosis& diagnosis) {
-  TrackExcerpt excerpt{std::move(tracks), {}, diagnosis.faults};
-  for (const int channel : diagnosis.useful) {
-    const double octaves = std::clamp(std::round(std::log2(diagnosis.channels[channel].rms)), -120.0, 120.0);
-    excerpt.gains.push_back(static_cast<float>(std::exp2(-octaves)));
-  }
-  for (Fault& fault : excerpt.faults) fault.channel = track_of(fault.channel, diagnosis.useful);
-  return excerpt;
+FilterBank useful_channels(const Diagnosis& diagnosis) {
+  return selection(static_cast<int>(diagnosis.channels.size()), diagnosis.useful,
+                   std::vector<float>(diagnosis.useful.size(), 1));
 }
 
 // From the recording to its tracks without their late echo.
@@ -142,7 +139,7 @@ LearnedParts learned_parts_of(Model::Parts parts, const TrackExcerpt& excerpt, T
 
   Summary summary;
   summary.mixing = Mixing::close;
-  summary.assessment = assess_tracks(survey, energies, channels);
+  summary.assessment = assess_tracks(survey, energies, channels, options);
   const double hop_seconds = excerpt.framing.hop_seconds;
   summary.settings = {.stages = {"bleed cancellation"},
                       .frame_seconds = 4 * hop_seconds,
@@ -168,20 +165,24 @@ LearnedParts learned_parts_of(Model::Parts parts, const TrackExcerpt& excerpt, T
 
 }  // namespace
 
+TrackExcerpt track_excerpt_of(const Recording& recording, const Diagnosis& diagnosis) {
+  TrackExcerpt excerpt{filtered(recording, offsets_of(diagnosis), useful_channels(diagnosis)), {}, diagnosis.faults};
+  for (const int channel : diagnosis.useful) {
+    const double octaves = std::clamp(std::round(std::log2(diagnosis.channels[channel].rms)), -120.0, 120.0);
+    excerpt.gains.push_back(static_cast<float>(std::exp2(-octaves)));
+  }
+  for (Fault& fault : excerpt.faults) fault.channel = track_of(fault.channel, diagnosis.useful);
+  return excerpt;
+}
+
 std::optional<LearnedParts> learn_tracks(const Recording& recording, const Diagnosis& diagnosis,
                                          const std::vector<int>& files, const Options& options) {
   const std::vector<int>& channels = diagnosis.useful;
   if (options.method != Method::automatic || options.layout == Layout::room || channels.size() < 2) return {};
   const Hint hint = hint_for(channels, files, options);
-  Model::Parts parts;
-  parts.rate = recording.rate();
-  parts.offsets = offsets_of(diagnosis);
-  parts.filter_banks = {selection(recording.channels(), channels, std::vector<float>(channels.size(), 1))};
-  TrackExcerpt excerpt = excerpt_of(filtered(recording, parts.offsets, parts.filter_banks[0]), diagnosis);
+  TrackExcerpt excerpt = track_excerpt_of(recording, diagnosis);
   std::optional<TrackSurvey> survey = survey_tracks(excerpt, hint);
   if (!survey) return {};
-  if (hint != Hint::told && is_mix_by_gains(join_pieces(recording, diagnosis, {}, survey->pieces, true), *survey))
-    return {};
 
   const bool is_our_choice = options.channels.empty() && options.reference.kind == Reference::Kind::automatic;
   if (const auto firsts = one_for_each_file(survey->owners, channels, files); firsts && is_our_choice) {
@@ -193,15 +194,20 @@ std::optional<LearnedParts> learn_tracks(const Recording& recording, const Diagn
       return learned;
     }
   }
-  // Directional microphones on a wide ring can be apart too, but then half of them have no talker of their own.
-  if (hint == Hint::none && 2 * survey->shared.size() >= channels.size()) return {};
+  if (hint != Hint::told && (log_odds_of_tracks(survey->features) < 0 ||
+                             is_mix_by_gains(join_pieces(recording, diagnosis, {}, survey->pieces, true), *survey)))
+    return {};
+
   const std::vector<TrackImage> images = images_for(survey->owners, diagnosis, options);
   if (images.empty() && hint == Hint::told)
     throw Error(fmt::format(
         "-n or --reference does not fit the {} tracks; leave it out, or pick others with --channels", channels.size()));
   if (images.empty()) return {};
+  Model::Parts parts;
+  parts.rate = recording.rate();
+  parts.offsets = offsets_of(diagnosis);
+  parts.filter_banks = {options.dereverb ? drying_filters(recording, diagnosis, options) : useful_channels(diagnosis)};
   if (options.dereverb) {
-    parts.filter_banks = {drying_filters(recording, diagnosis, options)};
     excerpt.tracks = filtered(recording, parts.offsets, parts.filter_banks[0]);
     survey->low = excerpt.band(0, excerpt.framing.low_tiles);
   }

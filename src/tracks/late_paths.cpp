@@ -132,10 +132,14 @@ class Envelopes {
 
 }  // namespace
 
-const Link* reverse_of(const Link& link, const std::vector<Link>& links) {
-  const auto found =
-      std::ranges::find_if(links, [&](const Link& other) { return other.from == link.to && other.to == link.from; });
+const Link* link_between(int from, int to, const std::vector<Link>& links) {
+  const auto found = std::ranges::find_if(links, [&](const Link& link) { return link.from == from && link.to == to; });
   return found == links.end() ? nullptr : &*found;
+}
+
+bool is_mirrored(const Link& link, const std::vector<Link>& links) {
+  const Link* back = link_between(link.to, link.from, links);
+  return link.lag != 0 && back != nullptr && std::abs(link.lag + back->lag) <= 1;
 }
 
 // What a track has of other sources would pass for a link of its own: a third talker for one with no lag, and a late
@@ -152,11 +156,10 @@ void find_lags(const Band& band, const std::vector<Range>& runs, Index reach, st
     if (link.lag != 0) link.bleed = envelopes.bleed(link, own);
   });
 
-  // Of two links that are one sound seen from both ends, the better attested is taken for true.
+  // Of two mirrored links, the better attested is taken for true.
   known.clear();
   std::ranges::copy_if(links, std::back_inserter(known), [&](const Link& link) {
-    const Link* back = reverse_of(link, links);
-    return link.lag == 0 || back == nullptr || std::abs(link.lag + back->lag) > 1 || link.evidence > back->evidence;
+    return !is_mirrored(link, links) || link.evidence > link_between(link.to, link.from, links)->evidence;
   });
   parallel_for(std::ssize(links), [&](Index i) {
     Link& link = links[i];

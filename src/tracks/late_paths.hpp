@@ -13,8 +13,10 @@ struct Link {
   double evidence = 0;  ///< What that lag explains of the track, over what others do by chance.
 };
 
-/// The link the other way, or null.
-const Link* reverse_of(const Link& link, const std::vector<Link>& links);
+/// Null if there is none.
+const Link* link_between(int from, int to, const std::vector<Link>& links);
+/// Whether a link is as late as the one back is early, so that the two are one sound seen from both ends.
+bool is_mirrored(const Link& link, const std::vector<Link>& links);
 
 /// Finds by how many frames the sound of each link comes late, or early: on a line, from a loudspeaker or through a
 /// radio link. That is 0 unless another lag is clearly better, and `reach` at most. Where a late link changes what the

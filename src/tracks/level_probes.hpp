@@ -18,6 +18,7 @@ class LevelProbes {
   /// `faults` are in the channels of `audio`, which is borrowed.
   LevelProbes(const Recording& audio, const std::vector<Fault>& faults);
 
+  int channels() const { return audio_.channels(); }
   Index count() const { return powers_[0].rows(); }
   Index start_of(Index probe) const;
   /// Not a number during a fault, and outside the recording.

@@ -7,37 +7,24 @@
 namespace unmix {
 namespace {
 
-constexpr double own_source_db = 8;      // The excess that shows a source of a channel's own.
-constexpr double separate_files_db = 2;  // How much less is asked of the isolation between files.
-constexpr double coincident_seconds = 1e-3;
-
-// Directional microphones in one place swing as widely as close ones, but sound takes no time between them. The time
-// there and back does not depend on the clocks.
-double isolation_of_tracks_db(double round_trip_seconds) {
-  constexpr double unheard_db = 16;
-  if (std::isnan(round_trip_seconds)) return unheard_db;
-  constexpr double together_db = 28;
-  constexpr double apart_db = 12;
-  constexpr double apart_seconds = 3e-3;
-  const double way = (round_trip_seconds - coincident_seconds) / (apart_seconds - coincident_seconds);
-  return std::lerp(together_db, apart_db, std::clamp(way, 0.0, 1.0));
-}
+constexpr double own_source_db = 8;  // The excess that shows a source of a channel's own.
 
 }  // namespace
 
-TrackOwners::TrackOwners(const LevelProbes& probes, int channels, Hint hint)
-    : probes_(probes), delays_(Eigen::ArrayXXd::Constant(channels, channels, NAN)), owners_(channels) {
+TrackOwners::TrackOwners(const LevelProbes& probes, bool known_as_tracks)
+    : probes_(probes), owners_(probes.channels()) {
+  const int channels = probes.channels();
+  delays_.setConstant(channels, channels, NAN);
   std::iota(owners_.begin(), owners_.end(), 0);
   for (int m = 0; m < LevelProbes::measures; ++m) {
     bleeds_[m] = Eigen::ArrayXXd::NullaryExpr(channels, channels, [&](Index from, Index to) {
       return probes.least_ratio(m, static_cast<int>(from), static_cast<int>(to));
     });
   }
-  const bool told = hint == Hint::told;
-  drop_echoes(told ? own_source_db / 2 : own_source_db);
+  drop_copies(known_as_tracks ? own_source_db / 2 : own_source_db);
   if (owners_.size() < 2) return;
   measure_delays();
-  if (!told) judge_distances(hint == Hint::separate_files ? separate_files_db : 0);
+  if (!known_as_tracks) join_coincident_pairs();
 }
 
 double TrackOwners::isolation_db(int measure, int a, int b) const {
@@ -84,7 +71,7 @@ double TrackOwners::excess_db(int channel) const {
 
 // A boom, an idle microphone and the rest of an array have nothing that the others lack. While they count, they hide
 // the true owners, so the weakest goes first. Of two that are alike, the first stays.
-void TrackOwners::drop_echoes(double least_db) {
+void TrackOwners::drop_copies(double least_db) {
   constexpr double alike_db = 1.5;
   while (owners_.size() > 1) {
     std::vector<double> excesses(owners_.size());
@@ -128,28 +115,22 @@ void TrackOwners::measure_delays() {
   });
 }
 
-void TrackOwners::judge_distances(double favour_db) {
-  // A rare noise that one microphone alone has is someone handling it.
-  std::vector<bool> is_rare(delays_.rows());
-  for (const int owner : owners_)
-    is_rare[owner] = 10 * std::ssize(leading(owner)) * std::ssize(owners_) < probes_.count();
-  int votes = 0;
+// Directional microphones in one place swing as widely as close ones, but sound takes no time between them. The time
+// there and back does not depend on the clocks.
+void TrackOwners::join_coincident_pairs() {
+  constexpr double most_round_trip_seconds = 1e-3;
+  constexpr double most_isolation_db = 28;
   const std::vector<int> candidates = owners_;
   for (const int a : candidates) {
     for (const int b : candidates) {
       if (b <= a || !has(a) || !has(b)) continue;
-      const double round_trip = delays_(a, b) + delays_(b, a);
-      const bool is_handled = (is_rare[a] && std::isnan(delays_(a, b))) != (is_rare[b] && std::isnan(delays_(b, a)));
-      const bool apart = isolation_db(a, b) + favour_db > isolation_of_tracks_db(round_trip) && !is_handled;
-      if (!apart && round_trip < coincident_seconds) {
+      const double round_trip = std::abs(delays_(a, b) + delays_(b, a));
+      if (round_trip < most_round_trip_seconds && isolation_db(a, b) <= most_isolation_db) {
         twins_.emplace_back(b, a);
         std::erase(owners_, b);
-      } else {
-        votes += apart ? 1 : -1;
       }
     }
   }
-  apart_ = owners_.size() > 1 && votes > 0;
 }
 
 }  // namespace unmix

@@ -4,20 +4,16 @@
 
 namespace unmix {
 
-/// What speaks for tracks, apart from their sound.
-enum class Hint { none, separate_files, told };
-
-/// Which channels have a source of their own. Every test is of ratios in which the channels' gains cancel.
+/// Which channels are *owners*: those with a source of their own. Every test is of ratios in which the channels' gains
+/// cancel.
 class TrackOwners {
  public:
-  /// `probes` is borrowed.
-  TrackOwners(const LevelProbes& probes, int channels, Hint hint);
+  /// `probes` is borrowed. Less is asked of an owner if the channels are `known_as_tracks`.
+  TrackOwners(const LevelProbes& probes, bool known_as_tracks);
 
   /// In their order.
   const std::vector<int>& all() const { return owners_; }
   bool has(int channel) const { return std::ranges::count(owners_, channel) > 0; }
-  /// Whether they are tracks, and not microphones that stand together.
-  bool are_apart() const { return apart_; }
 
   /// The share of the power of `from` that `to` has, when that is all that it has.
   double bleed(int from, int to) const;
@@ -35,16 +31,15 @@ class TrackOwners {
   double isolation_db(int measure, int a, int b) const;
   float excess(int measure, int channel, Index probe) const;
   double excess_db(int channel) const;
-  void drop_echoes(double least_db);
+  void drop_copies(double least_db);
   void measure_delays();
-  void judge_distances(double favour_db);
+  void join_coincident_pairs();
 
   const LevelProbes& probes_;
   std::array<Eigen::ArrayXXd, LevelProbes::measures> bleeds_;  // From the row's channel to the column's.
   Eigen::ArrayXXd delays_;                                     // The same.
   std::vector<int> owners_;
   std::vector<std::pair<int, int>> twins_;
-  bool apart_ = false;
 };
 
 }  // namespace unmix

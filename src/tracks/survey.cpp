@@ -90,7 +90,7 @@ void allow_for_gates(const Band& low, std::vector<Link>& links, TrackExcerpt& ex
   excerpt.open = Eigen::ArrayXXf::Ones(low.frames(), low.heard.rows());
   const std::vector<Link> measured = links;
   for (Link& link : links) {
-    const Link* back = reverse_of(link, measured);
+    const Link* back = link_between(link.to, link.from, measured);
     if (link.evidence < beyond_doubt || back == nullptr || std::max(link.bleed, back->bleed) > faintest) continue;
     link.bleed = usual_bleed;
     Eigen::ArrayXf power = Eigen::ArrayXf::Zero(low.frames());
@@ -110,31 +110,14 @@ void drop_unheard(std::vector<Link>& links) {
   std::erase_if(links, [](const Link& link) { return link.evidence < beyond_chance; });
 }
 
-// A microphone that is merely late seems to have a source of its own, until its lag is known.
-bool are_late_copies(const std::vector<Link>& links) {
-  constexpr double least_isolation = 10;
-  return std::ranges::any_of(links, [&](const Link& link) {
-    const Link* back = reverse_of(link, links);
-    const bool is_mirrored = link.lag != 0 && back != nullptr && std::abs(link.lag + back->lag) <= 1;
-    return is_mirrored && link.bleed * back->bleed * least_isolation > 1;
-  });
-}
-
-bool has_low_isolation(const TrackOwners& owners) {
-  return std::ranges::any_of(owners.all(), [&](int a) {
-    return std::ranges::any_of(owners.all(),
-                               [&](int b) { return a < b && owners.isolation_db(a, b) < low_isolation_db; });
-  });
-}
-
 }  // namespace
 
 std::optional<TrackSurvey> survey_tracks(TrackExcerpt& excerpt, Hint hint) {
   const bool told = hint == Hint::told;
   const Scaled scaled(excerpt);
   const LevelProbes probes(scaled, excerpt.faults);
-  const TrackOwners owners(probes, scaled.channels(), hint);
-  if (!told && !owners.are_apart()) return {};
+  const TrackOwners owners(probes, told);
+  if (!told && owners.all().size() < 2) return {};
 
   excerpt.runs = runs_for(owners, probes, excerpt);
   TrackSurvey survey{owners.all(),
@@ -145,16 +128,14 @@ std::optional<TrackSurvey> survey_tracks(TrackExcerpt& excerpt, Hint hint) {
   std::vector<Link> links;
   for (int track = 0; track < scaled.channels(); ++track)
     std::ranges::copy(links_to(track, owners, excerpt.gains, survey.shared), std::back_inserter(links));
-  survey.may_be_array = hint == Hint::none && scaled.channels() > 2 && has_low_isolation(owners);
-  if (survey.may_be_array && !survey.shared.empty()) return {};
   // An echo of up to a second each way is two seconds late, once the files have been aligned on the other.
   find_lags(survey.low, excerpt.runs, std::min(excerpt.framing.frames_in(2.1), survey.low.frames() / 4), links);
   allow_for_gates(survey.low, links, excerpt);
   drop_unheard(links);
-  if (!told && are_late_copies(links)) return {};
+  survey.features = layout_features_of(probes, owners, links, hint == Hint::separate_files);
   for (const Link& link : links) {
     // What is near even between two tracks is taken for bleed in neither.
-    const Link* back = reverse_of(link, links);
+    const Link* back = link_between(link.to, link.from, links);
     const double even = back == nullptr ? HUGE_VAL : std::sqrt(link.bleed / back->bleed);
     const double level = std::min(3 * link.bleed, 0.15 * even);
     if (!(link.bleed > faintest && std::isfinite(level) && level > 0)) continue;

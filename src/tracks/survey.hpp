@@ -3,10 +3,13 @@
 #include <optional>
 
 #include "diagnosis/excerpt.hpp"
+#include "tracks/layout.hpp"
 #include "tracks/learn_bleed.hpp"
-#include "tracks/owners.hpp"
 
 namespace unmix {
+
+/// What speaks for tracks, apart from their sound.
+enum class Hint { none, separate_files, told };
 
 /// What there is to learn about a set of tracks.
 struct TrackSurvey {
@@ -15,12 +18,11 @@ struct TrackSurvey {
   std::vector<Piece> pieces;  ///< A few seconds of each source.
   TrackSet set;               ///< The paths, with no shapes yet.
   Band low;                   ///< The low band of the excerpt.
-  /// Whether channels of one file hear each other's sources so well that they could be a wide array.
-  bool may_be_array = false;
+  LayoutFeatures features{};  ///< They mean nothing with fewer than two owners.
 };
 
-/// Finds who bleeds into which track and how late, and chooses the excerpt's runs. Nothing if the channels are not
-/// tracks, unless the user has told that they are.
+/// Finds who bleeds into which track and how late, and chooses the excerpt's runs. Nothing if no two channels
+/// have a source of their own, unless the user has told that they are tracks.
 std::optional<TrackSurvey> survey_tracks(TrackExcerpt& excerpt, Hint hint);
 
 }  // namespace unmix

@@ -177,13 +177,15 @@ def examples_for(runs: list[Run]) -> dict[str, list[tuple[Row, float]]]:
     return examples
 
 
-def logistic_regression(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def logistic_regression(
+    x: np.ndarray, y: np.ndarray, counts: np.ndarray, ridge: float = RIDGE
+) -> tuple[np.ndarray, np.ndarray]:
     """The weights and their standard errors, by Newton's method. The first column is for the bias."""
-    weights, ridge = np.zeros(x.shape[1]), np.r_[0, np.full(x.shape[1] - 1, RIDGE)]
+    weights, penalties = np.zeros(x.shape[1]), np.r_[0, np.full(x.shape[1] - 1, ridge)]
     for _ in range(10):
         p = expit(x @ weights)
-        covariance = np.linalg.inv(x.T * (counts * p * (1 - p)) @ x + np.diag(ridge))
-        weights -= covariance @ (x.T @ (counts * (p - y)) + ridge * weights)
+        covariance = np.linalg.inv(x.T * (counts * p * (1 - p)) @ x + np.diag(penalties))
+        weights -= covariance @ (x.T @ (counts * (p - y)) + penalties * weights)
     return weights, np.sqrt(covariance.diagonal())
 
 

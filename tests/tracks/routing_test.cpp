@@ -26,7 +26,7 @@ TEST_CASE("a mix by an orthogonal matrix is no set of tracks, though its channel
   CHECK(summary_of(mixed).mixing == Mixing::instantaneous);
 }
 
-TEST_CASE("a ring of directional microphones is no set of tracks") {
+TEST_CASE("a ring of directional microphones is no set of tracks, whatever their gains") {
   constexpr int size = 4;
   Random random(2);
   const Audio sources = test::in_turns(2, 6, random);
@@ -37,11 +37,14 @@ TEST_CASE("a ring of directional microphones is no set of tracks") {
   Room room{.reverberation_seconds = 0.15, .sources = {place(0, 1.8), place(2, 1.8)}};
   for (int m = 0; m < size; ++m) room.microphones.push_back(place(m, 0.3));
   const std::vector<Audio> images = mix(sources, impulse_responses(room, test::table_rate)).images;
-  const Audio ring = test::audio_of(size, sources.frames(), test::table_rate, [&](int m, Index t) {
-    const double facing = 0.35 * std::cos(angle_of(m));
-    return (0.65 + facing) * images[0][m][t] + (0.65 - facing) * images[1][m][t];
-  });
-  CHECK(summary_of(ring).mixing == Mixing::room);
+  for (const double side_gain : {1.0, 0.45, 0.1}) {
+    CAPTURE(side_gain);
+    const Audio ring = test::audio_of(size, sources.frames(), test::table_rate, [&](int m, Index t) {
+      const double facing = 0.35 * std::cos(angle_of(m));
+      return (m % 2 == 0 ? 1 : side_gain) * ((0.65 + facing) * images[0][m][t] + (0.65 - facing) * images[1][m][t]);
+    });
+    CHECK(summary_of(ring).mixing == Mixing::room);
+  }
 }
 
 TEST_CASE("a microphone that is merely late has no source of its own") {
