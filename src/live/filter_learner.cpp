@@ -5,7 +5,6 @@
 #include "bins/noise_floor.hpp"
 #include "live/causal_fit.hpp"
 #include "live/filter_averaging.hpp"
-#include "live/relearn.hpp"
 #include "room/count.hpp"
 #include "room/lbfgs.hpp"
 #include "spectral/bin_algebra.hpp"
@@ -47,7 +46,7 @@ std::optional<LiveModel> FilterLearner::learn(LiveMemory& memory, OutputAssignme
   allowed_seconds_ = 0;
   auto recalled = memory.recent(recent_pieces);
   if (recalled) {
-    const int expected = std::min({plan_.options.sources, recalled->excerpt.useful, std::max(2, present_)});
+    const int expected = std::min({plan_.options.sources, recalled->excerpt.useful, std::max(2, so_far_.present)});
     if (memory.forget_those_who_left(*recalled, recent_pieces, expected)) recalled = memory.recent(recent_pieces);
   }
   if (!recalled) return {};
@@ -60,13 +59,13 @@ std::optional<LiveModel> FilterLearner::learn(LiveMemory& memory, OutputAssignme
   microphones_ = excerpt.useful;
 
   const FilterBank last = demixing_.outputs == sources ? after_matrix(map.to_stream, demixing_) : FilterBank();
-  const Relearned found = relearn(excerpt.microphones(), sources, present_, reference, last, random_);
+  const Relearned found = relearn(excerpt.microphones(), sources, so_far_, reference, last, random_);
   demixing_ = {};
   if (!as_vector(found.images).allFinite()) return {};
   demixing_ = after_matrix(map.to_excerpt, found.demixing);
   // One more must be found twice running, or each chance finding would take an output.
-  if (std::exchange(found_, found.images.outputs) <= present_ && found_ > present_) return {};
-  present_ = found_;
+  if (std::exchange(found_, found.images.outputs) <= so_far_.present && found_ > so_far_.present) return {};
+  so_far_ = {found_, std::max(found_, so_far_.most)};
   memory.note_last_words(*recalled, found.sources);
 
   const std::vector<int> outputs = assignment.assign(found.sources, excerpt, map);

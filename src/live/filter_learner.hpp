@@ -4,6 +4,7 @@
 #include "live/memory.hpp"
 #include "live/model.hpp"
 #include "live/output_assignment.hpp"
+#include "live/relearn.hpp"
 
 namespace unmix {
 
@@ -26,8 +27,8 @@ class FilterLearner {
   Random random_;
   int microphones_ = 0;
   double allowed_seconds_ = 0;
-  int found_ = 0;         // Sources, by the last round.
-  int present_ = 1;       // Those that are believed in.
+  int found_ = 0;  // Sources, by the last round.
+  SourcesSoFar so_far_;
   Index next_count_ = 0;  // In pieces.
   // The last round's, from the stream's channels and at the learner's rate.
   FilterBank demixing_;

@@ -79,11 +79,24 @@ Audio post_filtered(AudioView sources, AudioView reference) {
   return cleaned;
 }
 
-// On a few seconds, two judges together err less than either.
-double log_odds_of_no_split(AudioView signals, AudioView audio, int reference) {
+// Noise from all round, or some bands of a voice, can pass for a source. Unlike a talker, neither has a direct sound.
+bool has_direct_sound(const OutputFeatures& output) { return std::max(output.directness, output.placement) > 0.55; }
+
+// Whether each of the signals is a source of its own.
+bool are_all_sources(AudioView signals, AudioView audio, int reference, SourcesSoFar so_far) {
+  constexpr double plainly_distinct = 3;
   const Audio narrow = narrow_band(audio);
   const Features features = features_of(narrow_band(signals), narrow, narrow.channel(reference));
-  return (classifiers::distinct.odds(features) + classifiers::count.odds(features)) / 2;
+  const double distinct = classifiers::distinct.odds(features);
+  // An output that has been opened stays open, so to open one takes the most evidence.
+  const bool opens_an_output = signals.channels() > so_far.most;
+  if (opens_an_output && distinct < plainly_distinct && !std::ranges::all_of(features.outputs, has_direct_sound))
+    return false;
+  // A further source needs over even odds: keeping a split one costs more than a round's wait for a true one. A third
+  // needs more, since one who walks can pass for two.
+  const double least_odds = (signals.channels() > so_far.present ? 1.3 : 0.5) + (signals.channels() > 2 ? 1 : 0);
+  // On a few seconds, two classifiers together err less than either.
+  return (distinct + classifiers::count.odds(features)) / 2 >= least_odds;
 }
 
 // Asked for more sources than there are, demixing makes two of one. This adds the least distinct of those that are
@@ -103,17 +116,15 @@ void join_a_split_source(Relearned& found, std::vector<int>& present) {
 
 }  // namespace
 
-Relearned relearn(AudioView audio, int sources, int known, int reference, const FilterBank& last, Random& random) {
+Relearned relearn(AudioView audio, int sources, SourcesSoFar so_far, int reference, const FilterBank& last,
+                  Random& random) {
   Relearned found;
   found.demixing = likelier_demixing(audio, sources, last, random);
   found.images = images_at(reference, found.demixing, audio);
   found.sources = convolve(found.images, audio);
   std::vector<int> present =
       sources_besides_noise(found.sources, 1, [&] { return post_filtered(found.sources, audio.channel(reference)); });
-  // A further source needs over even odds: keeping a split one costs more than a round's wait for a true one. A third
-  // needs more, since one who walks can pass for two.
-  const auto least_odds = [&] { return (std::ssize(present) > known ? 1.3 : 0.5) + (present.size() > 2 ? 1 : 0); };
-  while (present.size() > 1 && log_odds_of_no_split(signals_of(found, present), audio, reference) < least_odds()) {
+  while (present.size() > 1 && !are_all_sources(signals_of(found, present), audio, reference, so_far)) {
     join_a_split_source(found, present);
     found.demixing = {};
   }

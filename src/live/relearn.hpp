@@ -6,6 +6,12 @@
 
 namespace unmix {
 
+/// How many sources the earlier rounds have believed in.
+struct SourcesSoFar {
+  int present = 1;  ///< By the last of them.
+  int most = 1;
+};
+
 struct Relearned {
   /// Sources by channels: where the next round starts. Empty if it should start afresh.
   FilterBank demixing;
@@ -15,7 +21,8 @@ struct Relearned {
 
 /// A brief round of the room method on a few seconds of audio, whose channels have unit power. It continues from the
 /// `last` demixing filters, if they have any taps, and also starts afresh, in case those are stuck or out of date.
-/// It separates `sources`, of which the last round found `known`, and gives those that are no noise and no echo.
-Relearned relearn(AudioView audio, int sources, int known, int reference, const FilterBank& last, Random& random);
+/// It separates `sources` and gives those that are no noise and no echo.
+Relearned relearn(AudioView audio, int sources, SourcesSoFar so_far, int reference, const FilterBank& last,
+                  Random& random);
 
 }  // namespace unmix
