@@ -25,7 +25,7 @@ UNITS, EPOCHS, DECAY = 12, 40, 1e-4
 class Example:
     """Axes are bins, outputs and sources. The error after any sharing is a quadratic in the shares."""
 
-    clues: np.ndarray
+    features: np.ndarray
     errors: np.ndarray
     slopes: np.ndarray
     curvatures: np.ndarray
@@ -44,23 +44,23 @@ class Example:
 def example_of(scene: Scene, images: np.ndarray, tool: Path) -> Example:
     with tempfile.NamedTemporaryFile(suffix=".wav") as file:
         soundfile.write(file.name, images.T / scene.mix.std(), scene.rate, "FLOAT")
-        printed = np.frombuffer(subprocess.check_output([tool, "clues", file.name]), np.float32)
-    size, clues = int(printed[0]), printed[2:].reshape(-1, len(images), len(images), int(printed[1]))
+        printed = np.frombuffer(subprocess.check_output([tool, "features", file.name]), np.float32)
+    size, features = int(printed[0]), printed[2:].reshape(-1, len(images), len(images), int(printed[1]))
 
     # High bins are sampled, to save time. Rumble is left out, because it is shared equally.
-    hertz = np.arange(len(clues)) * scene.rate / size
+    hertz = np.arange(len(features)) * scene.rate / size
     steps = np.where(hertz < 800, 1, np.where(hertz < 2500, 2, 5))
     outputs, truth, mix = (
-        stft(audio, window=np.sqrt(np.hanning(size + 1)[:-1]), nperseg=size)[2][:, : len(clues)].transpose(1, 0, 2)
+        stft(audio, window=np.sqrt(np.hanning(size + 1)[:-1]), nperseg=size)[2][:, : len(features)].transpose(1, 0, 2)
         for audio in (images, scene.truth, scene.mix[:1])
     )
     power = abs(mix[:, 0]) ** 2
     rumble = (hertz < 40) | (hertz < 160) & (np.quantile(power, 0.25, axis=1) > 0.07 * power.mean(axis=1))
-    kept = (np.arange(len(clues)) % steps == 0) & ~rumble
+    kept = (np.arange(len(features)) % steps == 0) & ~rumble
     outputs, wrong = (spectra[kept] * np.sqrt(steps[kept, None, None]) for spectra in (outputs, outputs - truth))
     slopes, curvatures = ((outputs @ other.conj().transpose(0, 2, 1)).real for other in (wrong, outputs))
     bands = np.digitize(hertz[kept], [400, 1000, 2500])
-    return Example(clues[kept], (abs(wrong) ** 2).sum(axis=2), slopes, curvatures, bands)
+    return Example(features[kept], (abs(wrong) ** 2).sum(axis=2), slopes, curvatures, bands)
 
 
 def examples_of(scene: Scene, tool: Path) -> Iterator[Example]:
@@ -76,31 +76,31 @@ def examples_of(scene: Scene, tool: Path) -> Iterator[Example]:
         yield example_of(scene, 0.8 * scene.truth + 0.2 * images, tool)
 
 
-def judge(weights: list[np.ndarray], clues: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def judge(weights: list[np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The shares, and the hidden units."""
     hidden, biases, output, direct = weights
-    active = np.maximum(clues @ hidden.T + biases, 0)
-    scores = active @ output + clues @ direct
+    active = np.maximum(features @ hidden.T + biases, 0)
+    scores = active @ output + features @ direct
     odds = np.exp(scores - scores.max(axis=2, keepdims=True))
     return odds / odds.sum(axis=2, keepdims=True), active
 
 
 def gradient(weights: list[np.ndarray], example: Example) -> list[np.ndarray]:
     """Of the log error of each source, three times over if it has grown, and of each band, so that treble counts."""
-    shares, active = judge(weights, example.clues)
+    shares, active = judge(weights, example.features)
     errors, slopes = example.errors_with(shares)
     by_source = (3 if example.gain_db(shares) < -0.1 else 1) / errors.sum(axis=0) / errors.shape[1]
     by_band = 0.15 / np.bincount(example.bands, errors.sum(axis=1))[example.bands, None]
     slopes *= (by_source + by_band)[:, None]
     scores = (shares * (slopes - (slopes * shares).sum(axis=2, keepdims=True))).ravel()
-    clues, active = example.clues.reshape(len(scores), -1), active.reshape(len(scores), -1)
+    features, active = example.features.reshape(len(scores), -1), active.reshape(len(scores), -1)
     units = np.outer(scores, weights[2]) * (active > 0)
-    return [units.T @ clues, units.sum(axis=0), scores @ active, scores @ clues]
+    return [units.T @ features, units.sum(axis=0), scores @ active, scores @ features]
 
 
 def fit(examples: list[Example]) -> list[np.ndarray]:
     """By Adam, with clipped gradients. It starts from leaving each output to its own source: the first clue."""
-    random, count = np.random.default_rng(0), examples[0].clues.shape[3]
+    random, count = np.random.default_rng(0), examples[0].features.shape[3]
     weights = [
         random.normal(0, 0.4, (UNITS, count)),
         np.zeros(UNITS),
@@ -135,8 +135,8 @@ if __name__ == "__main__":
     parser.add_argument("scenes", type=Path, nargs="+")
     arguments = parser.parse_args()
     scenes = (scene for root in arguments.scenes for scene in scenes_in(root))
-    examples = [example for scene in scenes for example in examples_of(scene, arguments.build / "bench_ownership")]
+    examples = [example for scene in scenes for example in examples_of(scene, arguments.build / "bench_reassignment")]
     weights = fit(examples)
-    gains = [example.gain_db(judge(weights, example.clues)[0]) for example in examples]
+    gains = [example.gain_db(judge(weights, example.features)[0]) for example in examples]
     print(f"{len(gains)} examples gain {np.mean(gains):.2f} dB, and {min(gains):.1f} at least", file=sys.stderr)
     print_header(weights)

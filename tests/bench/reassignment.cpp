@@ -1,6 +1,7 @@
 // What fit_reassignment.py needs from the library.
-//   bench_ownership images MIX SOURCES OUT: separates as the default does, but stops before ownership is judged.
-//   bench_ownership clues IMAGES: prints the frame length, the number of clues and the clues, as raw floats.
+//   bench_reassignment images MIX SOURCES OUT: separates as the default does, but stops before band reassignment.
+//   bench_reassignment features IMAGES: prints the frame length, the number of features and the features, as raw
+//   floats.
 #include <array>
 #include <cstdio>
 #include <string>
@@ -27,19 +28,19 @@ Audio images_of(Audio mix, int sources) {
   return convolve(image_filters(demixing, paths_to_microphones(demixing, mix, first)), mix);
 }
 
-void print_clues(const Audio& images) {
+void print_features(const Audio& images) {
   const Stft stft = reassignment_frames(images.rate());
-  const Eigen::MatrixXf clues = reassignment_features(stft.analyse(images));
-  const std::array shape{static_cast<float>(stft.size()), static_cast<float>(clues.rows())};
+  const Eigen::MatrixXf features = reassignment_features(stft.analyse(images));
+  const std::array shape{static_cast<float>(stft.size()), static_cast<float>(features.rows())};
   std::fwrite(shape.data(), sizeof(float), shape.size(), stdout);
-  std::fwrite(clues.data(), sizeof(float), clues.size(), stdout);
+  std::fwrite(features.data(), sizeof(float), features.size(), stdout);
 }
 
 }  // namespace
 
 int main(int count, char** words) try {
   if (count == 5) write_audio(words[4], images_of(read_audio(words[2]), std::stoi(words[3])));
-  if (count == 3) print_clues(read_audio(words[2]));
+  if (count == 3) print_features(read_audio(words[2]));
   return count == 3 || count == 5 ? 0 : 2;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
