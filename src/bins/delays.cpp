@@ -29,7 +29,7 @@ struct Vote {
 // frames, while a delay shows in both; so the product of the halves' imaginary parts is near 0 only without delays.
 // `vote` takes the two rows' powers. `doubt` counts as votes for no delay, and `says` weighs the bins.
 template <class Voting>
-double agreement(const Spectra& spectra, int first_row, const Field& says, float doubt, const Voting& vote) {
+double agreement(const Spectra& spectra, int first_row, const RealGrid& says, float doubt, const Voting& vote) {
   const Index run = std::clamp<Index>(spectra.columns() / 8, 2, 8);
   std::vector<float> sums(spectra.tiles());
   for_tiles(spectra.tiles(), [&](Index tile) {
@@ -50,7 +50,7 @@ double agreement(const Spectra& spectra, int first_row, const Field& says, float
 }
 
 // Between microphones that hear much the same. Loud points count little more than middling ones, and hiss less.
-bool has_plain_delays(const Spectra& spectra, const BinMatrices& covariances, const Field& says) {
+bool has_plain_delays(const Spectra& spectra, const BinMatrices& covariances, const RealGrid& says) {
   const auto vote = [](Index /*tile*/, const Cell& a, const Cell& b) {
     const Cell weight = (a + b + 4).inverse();
     return Vote{2 * weight, weight * (a + b)};
@@ -60,7 +60,7 @@ bool has_plain_delays(const Spectra& spectra, const BinMatrices& covariances, co
 }
 
 // Bleed can be too faint for that. Where a track is 20 dB above its neighbour, the phase between them still tells.
-bool has_faint_delays(const Spectra& spectra, const BinMatrices& covariances, const Field& says, int track) {
+bool has_faint_delays(const Spectra& spectra, const BinMatrices& covariances, const RealGrid& says, int track) {
   const auto vote = [&](Index tile, const Cell& own, const Cell& other) {
     const auto scale_of = [&](int row) -> Cell {
       return (Cell::Map(covariances.at(row, tile, row)) + 1e-15F).inverse();
@@ -79,10 +79,10 @@ bool has_faint_delays(const Spectra& spectra, const BinMatrices& covariances, co
 bool has_delays(AudioView audio) {
   if (audio.channels() < 2) return false;
   const Spectra spectra =
-      Stft::lasting(frame_seconds, audio.rate(), 2).analyse(audio.channel(0, std::min(audio.channels(), 8)));
+      Stft::of_seconds(frame_seconds, audio.rate(), 2).analyse(audio.channel(0, std::min(audio.channels(), 8)));
   const BinMatrices covariances = covariance(spectra, spectra);
   // Loud bins count more, but not so much that a few held notes decide.
-  Field says(1, spectra.bins(), 1, 0);
+  RealGrid says(1, spectra.bins(), 1, 0);
   for (Index bin = 1; bin < spectra.bins(); ++bin) says.set(0, bin, 0, std::pow(covariances.get(0, bin).real(), 0.25F));
   bool found = has_plain_delays(spectra, covariances, says);
   for (int track = 0; !found && track + 1 < spectra.rows(); ++track) {

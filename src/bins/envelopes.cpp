@@ -15,7 +15,7 @@ void standardise(Eigen::Map<Tile> values) {
 }
 
 template <class Curve>
-Field compressed(Field power, const Curve& curve) {
+RealGrid compressed(RealGrid power, const Curve& curve) {
   for_tiles(power.tiles(), [&](Index tile) {
     for (int k = 0; k < power.rows(); ++k) {
       tile_of(power, k, tile) = curve(tile_of(power, k, tile));
@@ -27,17 +27,17 @@ Field compressed(Field power, const Curve& curve) {
 
 }  // namespace
 
-Field magnitude_envelopes(Field power) {
+RealGrid magnitude_envelopes(RealGrid power) {
   return compressed(std::move(power), [](const auto& values) { return values.sqrt(); });
 }
 
-Field level_envelopes(Field power) {
+RealGrid level_envelopes(RealGrid power) {
   return compressed(std::move(power), [](const auto& values) { return (values + 0.03F).log(); });
 }
 
-Field onset_envelopes(const Field& magnitudes) {
+RealGrid onset_envelopes(const RealGrid& magnitudes) {
   constexpr Index reach = 3;
-  Field onsets = magnitudes;
+  RealGrid onsets = magnitudes;
   for_tiles(onsets.tiles(), [&](Index tile) {
     for (int k = 0; k < onsets.rows(); ++k) {
       for (Index t = 0; t < onsets.columns(); ++t) {
@@ -53,7 +53,7 @@ Field onset_envelopes(const Field& magnitudes) {
   return onsets;
 }
 
-Field share_envelopes(Field power) {
+RealGrid share_envelopes(RealGrid power) {
   for_tiles(power.tiles(), [&](Index tile) {
     Tile total = tile_of(power, 0, tile) + 1e-30F;
     for (int k = 1; k < power.rows(); ++k) total += tile_of(power, k, tile);

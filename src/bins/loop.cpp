@@ -9,7 +9,7 @@ namespace {
 // Calls `before(tile)` on each tile of a group, and then measures the power of its outputs. If `pooled`, the group's
 // tiles are added into one.
 void measure(const BinMatrices& demixing, const Spectra& spectra, bool pooled, Index group, Index first, Index end,
-             Field& power, const std::function<void(Index tile)>& before) {
+             RealGrid& power, const std::function<void(Index tile)>& before) {
   for (int k = 0; pooled && k < power.rows(); ++k) tile_of(power, k, group) = 0;
   for (Index tile = first; tile < end; ++tile) {
     before(tile);
@@ -26,7 +26,7 @@ void demix(const Spectra& spectra, SourceModel& model, UpdateRule& rule, int rou
            const std::function<void(int)>& after_round) {
   const int size = spectra.rows();
   const bool pooled = model.pools_bins();
-  Field power(size, pooled ? tile_groups * tile_bins : spectra.bins(), spectra.columns());
+  RealGrid power(size, pooled ? tile_groups * tile_bins : spectra.bins(), spectra.columns());
 
   for (int round = 1; round <= rounds; ++round) {
     if (round == 1 || rule.pools_bins()) {
@@ -36,7 +36,7 @@ void demix(const Spectra& spectra, SourceModel& model, UpdateRule& rule, int rou
     }
     model.fit(power);
     for_tile_groups(spectra.tiles(), [&](Index group, Index first, Index end) {
-      Field weights(size, tile_bins, spectra.columns());
+      RealGrid weights(size, tile_bins, spectra.columns());
       BinMatrices covariances(size * size, tile_bins, size);
       if (pooled) model.weigh(power, group, weights.tile(0));
       const auto update = [&](Index tile) {

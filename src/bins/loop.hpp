@@ -11,10 +11,10 @@ class SourceModel {
  public:
   virtual ~SourceModel() = default;
   /// Moves the model's own parameters towards `power`, never lowering the likelihood.
-  virtual void fit(const Field& power) = 0;
+  virtual void fit(const RealGrid& power) = 0;
   /// Writes the weights of one tile: outputs by frames. Several threads call this at once, so it may
   /// read no other tile of `power`.
-  virtual void weigh(const Field& power, Index tile, kernels::MutableCells weights) const = 0;
+  virtual void weigh(const RealGrid& power, Index tile, kernels::MutableCells weights) const = 0;
   /// Whether all the bins of a frame get one weight, from their mean power. The loop then spares itself the field of
   /// power, and gives `fit` and `weigh` a few pooled bins with the same mean.
   virtual bool pools_bins() const { return false; }

@@ -25,7 +25,7 @@ void step(float* factors, const float* above, const float* below, Index count) {
 struct LowRankModel::Ratios {
   Ratios(int sources, Index frames)
       : variances(sources, tile_bins, frames), above(sources, tile_bins, frames), below(sources, tile_bins, frames) {}
-  Field variances, above, below;
+  RealGrid variances, above, below;
 };
 
 LowRankModel::LowRankModel(const Shape& shape, const Spectra& like, Random& random)
@@ -45,7 +45,7 @@ LowRankModel::LowRankModel(const Shape& shape, const Spectra& like, Random& rand
   }
 }
 
-LowRankModel::LowRankModel(Field bases, std::vector<float> gains, Index frames)
+LowRankModel::LowRankModel(RealGrid bases, std::vector<float> gains, Index frames)
     : bases_(std::move(bases)),
       frames_(frames),
       activations_(bases_.rows() * activations_per_source(), 1.0F),
@@ -61,9 +61,9 @@ void LowRankModel::source_variances(Index tile, kernels::MutableCells variances)
   }
 }
 
-void LowRankModel::weigh(const Field& /*power*/, Index tile, kernels::MutableCells weights) const {
+void LowRankModel::weigh(const RealGrid& /*power*/, Index tile, kernels::MutableCells weights) const {
   if (!gains_.empty()) {
-    Field variances(bases_.rows(), tile_bins, frames_);
+    RealGrid variances(bases_.rows(), tile_bins, frames_);
     source_variances(tile, variances.tile(0));
     return kernels::invert_blend({gains_.data(), variances.tile(0), floors::factor}, weights);
   }
@@ -73,7 +73,7 @@ void LowRankModel::weigh(const Field& /*power*/, Index tile, kernels::MutableCel
   }
 }
 
-void LowRankModel::compare(const Field& power, Index tile, Ratios& ratios) const {
+void LowRankModel::compare(const RealGrid& power, Index tile, Ratios& ratios) const {
   if (!gains_.empty()) {
     source_variances(tile, ratios.variances.tile(0));
     return kernels::share_ratios({gains_.data(), ratios.variances.tile(0), floors::factor}, power.tile(tile),
@@ -88,7 +88,7 @@ void LowRankModel::compare(const Field& power, Index tile, Ratios& ratios) const
 
 void LowRankModel::update_bases(Index tile, Ratios& ratios) {
   const Index rank = bases_.columns();
-  Field sums(2, tile_bins, rank);
+  RealGrid sums(2, tile_bins, rank);
   for (int n = 0; n < bases_.rows(); ++n) {
     const float* activations = &activations_[n * activations_per_source()];
     kernels::sum_over_frames(ratios.above.at(n, 0), activations, rank, frames_, sums.at(0, 0));
@@ -101,7 +101,7 @@ void LowRankModel::update_bases(Index tile, Ratios& ratios) {
   }
 }
 
-void LowRankModel::fit(const Field& power) {
+void LowRankModel::fit(const RealGrid& power) {
   const auto count = std::ssize(activations_);
   Buffer<float> sums(tile_groups * 2 * count);
   for_tile_groups(power.tiles(), [&](Index group, Index first, Index end) {
@@ -131,12 +131,12 @@ void LowRankModel::fit(const Field& power) {
   if (learns_bases_ && !gains_.empty()) update_gains(power);
 }
 
-void LowRankModel::update_gains(const Field& power) {
+void LowRankModel::update_gains(const RealGrid& power) {
   const auto count = std::ssize(gains_);
   Eigen::ArrayXXf sums = Eigen::ArrayXXf::Zero(2 * count, tile_groups);
   for_tile_groups(power.tiles(), [&](Index group, Index first, Index end) {
-    Field variances(bases_.rows(), tile_bins, frames_);
-    Field cells(1, tile_bins, 2 * count);
+    RealGrid variances(bases_.rows(), tile_bins, frames_);
+    RealGrid cells(1, tile_bins, 2 * count);
     for (Index tile = first; tile < end; ++tile) {
       source_variances(tile, variances.tile(0));
       kernels::sum_ratios({gains_.data(), variances.tile(0), floors::factor}, power.tile(tile), cells.at(0, 0),

@@ -20,24 +20,24 @@ class LowRankModel final : public SourceModel {
   /// Starts at random, for power shaped like `like`.
   LowRankModel(const Shape& shape, const Spectra& like, Random& random);
   /// Keeps these bases and gains, and fits only the activations, of each frame on its own.
-  LowRankModel(Field bases, std::vector<float> gains, Index frames);
+  LowRankModel(RealGrid bases, std::vector<float> gains, Index frames);
 
-  void fit(const Field& power) override;
-  void weigh(const Field& power, Index tile, kernels::MutableCells weights) const override;
+  void fit(const RealGrid& power) override;
+  void weigh(const RealGrid& power, Index tile, kernels::MutableCells weights) const override;
   /// Writes l_n for one tile: sources by frames.
   void source_variances(Index tile, kernels::MutableCells variances) const;
 
-  const Field& bases() const { return bases_; }               ///< Sources by bases.
+  const RealGrid& bases() const { return bases_; }            ///< Sources by bases.
   const std::vector<float>& gains() const { return gains_; }  ///< Outputs by sources. Empty for the identity.
 
  private:
   struct Ratios;
-  void compare(const Field& power, Index tile, Ratios& ratios) const;
+  void compare(const RealGrid& power, Index tile, Ratios& ratios) const;
   void update_bases(Index tile, Ratios& ratios);
-  void update_gains(const Field& power);
+  void update_gains(const RealGrid& power);
   Index activations_per_source() const;
 
-  Field bases_;
+  RealGrid bases_;
   Index frames_;
   Buffer<float> activations_;
   std::vector<float> gains_;

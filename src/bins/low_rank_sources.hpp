@@ -8,7 +8,7 @@ namespace unmix {
 
 /// FastMNMF2's model of the components: see `LowRankModel`.
 struct LowRankSources {
-  Field bases;               ///< sources x bases
+  RealGrid bases;            ///< sources x bases
   std::vector<float> gains;  ///< components x sources
 };
 

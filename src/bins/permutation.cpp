@@ -15,11 +15,11 @@ namespace {
 using Eigen::ArrayXXf;
 
 // For each tile, a column: the sum of its bins' patterns in their present order, laid out as activations.
-ArrayXXf tile_patterns(const Field& patterns, const std::vector<int>& order) {
+ArrayXXf tile_patterns(const RealGrid& patterns, const std::vector<int>& order) {
   const int sources = patterns.rows();
   ArrayXXf sums(patterns.columns() * kernels::padded_rank(sources), patterns.tiles());
   for_tiles(patterns.tiles(), [&](Index tile) {
-    Field chosen(sources, tile_bins, sources, 0);
+    RealGrid chosen(sources, tile_bins, sources, 0);
     for (Index bin = tile * tile_bins; bin < std::min(patterns.bins(), (tile + 1) * tile_bins); ++bin) {
       for (int k = 0; k < sources; ++k) chosen.set(order[bin * sources + k], bin % tile_bins, k, 1);
     }
@@ -33,12 +33,12 @@ ArrayXXf tile_patterns(const Field& patterns, const std::vector<int>& order) {
 }
 
 // How well each row's pattern matches each source's in the tiles within `reach` of its own: rows by sources.
-Field likeness(const Field& patterns, Index reach, const Alignment& order) {
+RealGrid likeness(const RealGrid& patterns, Index reach, const Alignment& order) {
   const int sources = patterns.rows();
   ArrayXXf running = tile_patterns(patterns, order);
   for (Index tile = 1; tile < running.cols(); ++tile) running.col(tile) += running.col(tile - 1);
 
-  Field matches(sources, patterns.bins(), sources);
+  RealGrid matches(sources, patterns.bins(), sources);
   for_tiles(patterns.tiles(), [&](Index tile) {
     Eigen::ArrayXf around = running.col(std::min(tile + reach, running.cols() - 1));
     if (tile > reach) around -= running.col(tile - reach - 1);
@@ -53,7 +53,7 @@ Field likeness(const Field& patterns, Index reach, const Alignment& order) {
 }
 
 // Gives each bin, on its own, the order that suits best its `likeness` and the sources' direct paths.
-void order_each_bin(const Field& matches, const BinMatrices& arrivals, float weight, Alignment& order) {
+void order_each_bin(const RealGrid& matches, const BinMatrices& arrivals, float weight, Alignment& order) {
   const int sources = matches.rows();
   for_tiles(matches.tiles(), [&](Index tile) {
     Eigen::MatrixXd score(sources, sources);
@@ -71,8 +71,8 @@ void order_each_bin(const Field& matches, const BinMatrices& arrivals, float wei
 }
 
 // How well each row's pattern matches each row's in the bin below: rows by those.
-Field links_of(const Field& patterns) {
-  Field links(patterns.rows(), patterns.bins(), patterns.rows());
+RealGrid links_of(const RealGrid& patterns) {
+  RealGrid links(patterns.rows(), patterns.bins(), patterns.rows());
   for_tiles(patterns.tiles(), [&](Index tile) {
     Tile below(tile_bins, patterns.columns());
     for (int other = 0; other < patterns.rows(); ++other) {
@@ -89,12 +89,12 @@ Field links_of(const Field& patterns) {
 }
 
 // How far each row's phases are from each source's direct path, in the lowest `bins`: sources by rows.
-Field misfits_of(const BinMatrices& steering, Index bins) {
+RealGrid misfits_of(const BinMatrices& steering, Index bins) {
   constexpr float least = 5e-4F;  // Phases that agree better than this are as good as equal.
   const BinMatrices phases = relative_phases(steering);
   const BinMatrices paths = direct_paths(phases);
   const BinMatrices arrivals = covariance(paths, phases);
-  Field misfits(phases.rows(), std::min(bins, phases.bins()), phases.rows());
+  RealGrid misfits(phases.rows(), std::min(bins, phases.bins()), phases.rows());
   for (int k = 0; k < phases.rows(); ++k) {
     float best = 0;
     for (Index m = 0; m < paths.columns(); ++m) best += std::abs(paths.get(k, 0, m));
@@ -108,9 +108,9 @@ Field misfits_of(const BinMatrices& steering, Index bins) {
 }
 
 struct Evidence {
-  Field matches;
-  Field misfits;
-  Field links;
+  RealGrid matches;
+  RealGrid misfits;
+  RealGrid links;
 };
 
 // Swaps the sources i and j in whichever runs of bins gain by it. This is a Viterbi search with two states.
@@ -150,7 +150,7 @@ void swap_runs(int i, int j, const Evidence& evidence, Alignment& order) {
   }
 }
 
-Alignment present_order(const Field& power) {
+Alignment present_order(const RealGrid& power) {
   Alignment order;
   for (Index i = 0; i < power.bins() * power.rows(); ++i) order.push_back(static_cast<int>(i % power.rows()));
   return order;
@@ -158,7 +158,7 @@ Alignment present_order(const Field& power) {
 
 }  // namespace
 
-Alignment align_bins(Field power, const BinMatrices& steering) {
+Alignment align_bins(RealGrid power, const BinMatrices& steering) {
   power = share_envelopes(std::move(power));
   Alignment order = present_order(power);
   const BinMatrices phases = relative_phases(steering);
@@ -180,7 +180,7 @@ Alignment align_bins(Field power, const BinMatrices& steering) {
   return order;
 }
 
-Alignment align_bands(Field power, const BinMatrices& steering, Index low_bins) {
+Alignment align_bands(RealGrid power, const BinMatrices& steering, Index low_bins) {
   power = share_envelopes(std::move(power));
   Alignment order = present_order(power);
   const Evidence evidence{likeness(power, power.tiles(), order), misfits_of(steering, low_bins), links_of(power)};

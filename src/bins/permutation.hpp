@@ -13,12 +13,12 @@ using Alignment = std::vector<int>;
 /// of the power rises and falls at the same times in all bins (H. Sawada, S. Araki and S. Makino, 2011), and its direct
 /// sound has the same delay in all. `power` is sources by frames, on a common scale within each bin; `steering` is
 /// sources by microphones, and may be conjugated.
-Alignment align_bins(Field power, const BinMatrices& steering);
+Alignment align_bins(RealGrid power, const BinMatrices& steering);
 
 /// The same for sources that are well separated, and in order but for some bands. A voice's harmonics visit a band
 /// among the `low_bins` only at some pitches, so that band can rise and fall with the other voice. Its delays still
 /// tell, if they are heeded over all its bins together: neighbours that move alike are swapped as one.
-Alignment align_bands(Field power, const BinMatrices& steering, Index low_bins);
+Alignment align_bands(RealGrid power, const BinMatrices& steering, Index low_bins);
 
 /// The rows of each bin in that order.
 template <class Value>

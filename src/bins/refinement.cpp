@@ -8,7 +8,7 @@
 namespace unmix {
 
 Eigen::MatrixXd refine_instantaneous(AudioView sources) {
-  const Spectra spectra = Stft::lasting(0.064, sources.rate(), 2).analyse(sources);
+  const Spectra spectra = Stft::of_seconds(0.064, sources.rate(), 2).analyse(sources);
   BinMatrices demixing = identity(spectra.rows(), spectra.bins(), spectra.rows());
   SparseModel model(/*hiss_margin=*/300);
   ProjectAllBins rule;

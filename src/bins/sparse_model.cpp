@@ -20,7 +20,7 @@ void average_neighbours(const float* in, Index frames, float floor, float* out) 
 }
 
 // The power that a tenth of the points lie below, or less if that is faint: faint hiss does little harm.
-float hiss_in(const Field& power, int k) {
+float hiss_in(const RealGrid& power, int k) {
   constexpr Index samples = 4096;
   std::vector<float> powers(samples);
   for (Index i = 0; i < samples; ++i) powers[i] = power.get(k, i * power.bins() / samples, i * 7919 % power.columns());
@@ -32,12 +32,12 @@ float hiss_in(const Field& power, int k) {
 
 }  // namespace
 
-void SparseModel::fit(const Field& power) {
+void SparseModel::fit(const RealGrid& power) {
   floors_.resize(power.rows());
   for (int k = 0; k < power.rows(); ++k) floors_[k] = floors::variance + hiss_margin_ * hiss_in(power, k);
 }
 
-void SparseModel::weigh(const Field& power, Index tile, kernels::MutableCells weights) const {
+void SparseModel::weigh(const RealGrid& power, Index tile, kernels::MutableCells weights) const {
   Buffer<float> variances(power.tile_stride());
   for (int k = 0; k < power.rows(); ++k) {
     average_neighbours(power.at(k, tile), power.columns(), floors_[k], variances.data());

@@ -15,8 +15,8 @@ class SparseModel final : public SourceModel {
   /// hiss apart. Variances stay `hiss_margin` times above it. That floor moves with the outputs, and the cost with it.
   explicit SparseModel(float hiss_margin) : hiss_margin_(hiss_margin) {}
 
-  void fit(const Field& power) override;
-  void weigh(const Field& power, Index tile, kernels::MutableCells weights) const override;
+  void fit(const RealGrid& power) override;
+  void weigh(const RealGrid& power, Index tile, kernels::MutableCells weights) const override;
 
  private:
   float hiss_margin_;

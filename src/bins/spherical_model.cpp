@@ -7,11 +7,11 @@
 
 namespace unmix {
 
-void SphericalModel::fit(const Field& power) {
+void SphericalModel::fit(const RealGrid& power) {
   const Index frames = power.columns();
-  weights_ = Field(power.rows(), tile_bins, frames, 1);
+  weights_ = RealGrid(power.rows(), tile_bins, frames, 1);
   for (int k = 0; k < sources_; ++k) {
-    Field sums(1, tile_bins, frames, 0);
+    RealGrid sums(1, tile_bins, frames, 0);
     for (Index tile = 0; tile < power.tiles(); ++tile) kernels::add_cells(power.at(k, tile), frames, sums.at(0, 0));
     for (Index frame = 0; frame < frames; ++frame) {
       const float* cell = sums.at(0, 0, frame);
@@ -21,7 +21,7 @@ void SphericalModel::fit(const Field& power) {
   }
 }
 
-void SphericalModel::weigh(const Field& /*power*/, Index /*tile*/, kernels::MutableCells weights) const {
+void SphericalModel::weigh(const RealGrid& /*power*/, Index /*tile*/, kernels::MutableCells weights) const {
   for (int k = 0; k < weights_.rows(); ++k) std::copy_n(weights_.at(k, 0), weights_.tile_stride(), weights.row(k));
 }
 

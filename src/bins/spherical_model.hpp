@@ -11,14 +11,14 @@ class SphericalModel final : public SourceModel {
  public:
   /// Outputs beyond the first `sources` are a steady background, with weight 1.
   SphericalModel(Prior prior, int sources) : prior_(prior), sources_(sources) {}
-  void fit(const Field& power) override;
-  void weigh(const Field& power, Index tile, kernels::MutableCells weights) const override;
+  void fit(const RealGrid& power) override;
+  void weigh(const RealGrid& power, Index tile, kernels::MutableCells weights) const override;
   bool pools_bins() const override { return true; }
 
  private:
   Prior prior_;
   int sources_;
-  Field weights_;
+  RealGrid weights_;
 };
 
 }  // namespace unmix

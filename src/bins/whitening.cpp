@@ -7,7 +7,7 @@ namespace unmix {
 namespace {
 
 BinWhitening scaled(const BinEigenpairs& pairs, int components) {
-  const Field& powers = pairs.values;
+  const RealGrid& powers = pairs.values;
   double sum = 0;
   for (Index bin = 0; bin < powers.bins(); ++bin) sum += powers.get(0, bin);
   const auto empty = static_cast<float>(floors::bin * sum / static_cast<double>(powers.bins())) + 1e-30F;

@@ -39,7 +39,7 @@ Cell low_quantile(const Tile& values) {
 
 std::vector<MicrophoneSet> Array::untrusted(Range range) const {
   std::vector<MicrophoneSet> sets(range.count);
-  const Index hop = framing.brief().hop();
+  const Index hop = framing.short_frames().hop();
   for (const Fault& fault : faults) {
     const Index end = std::min(range.end(), ceil_div(fault.end, hop) + 1);
     for (Index t = std::max(range.first, fault.first / hop); t < end; ++t) sets[t - range.first] |= 1U << fault.channel;
@@ -67,8 +67,8 @@ Observation::Observation(const Array& array, Range range, Index bins)
   });
 }
 
-Field Observation::onsets() const {
-  Field marks(1, power.bins(), power.columns());
+RealGrid Observation::onsets() const {
+  RealGrid marks(1, power.bins(), power.columns());
   for_tiles(marks.tiles(), [&](Index tile) {
     const auto level = tile_of(power, 0, tile);
     const Cell audible = 6 * Cell::Map(floor.at(0, tile));
@@ -78,8 +78,8 @@ Field Observation::onsets() const {
   return marks;
 }
 
-Field Observation::quiet() const {
-  Field marks(1, power.bins(), power.columns());
+RealGrid Observation::quiet() const {
+  RealGrid marks(1, power.bins(), power.columns());
   for_tiles(marks.tiles(), [&](Index tile) {
     const auto level = tile_of(power, 0, tile);
     const Cell loudest = 2 * Cell::Map(floor.at(0, tile));
@@ -88,7 +88,7 @@ Field Observation::quiet() const {
   return marks;
 }
 
-Field Observation::without_faults(Field marks) const {
+RealGrid Observation::without_faults(RealGrid marks) const {
   for (Index t = 0; t < marks.columns(); ++t) {
     for (Index tile = 0; untrusted[t] != 0 && tile < marks.tiles(); ++tile) tile_of(marks, 0, tile).col(t) = 0;
   }

@@ -30,15 +30,15 @@ struct Observation {
 
   Spectra spectra;
   std::vector<MicrophoneSet> untrusted;  ///< In each frame.
-  Field power;                           ///< Of all microphones together.
-  Field floor;                           ///< The power of the steady noise: one column.
+  RealGrid power;                        ///< Of all microphones together.
+  RealGrid floor;                        ///< The power of the steady noise: one column.
 
   /// 1 at the points that are well above the noise and do not decay, as echo does. Otherwise 0.
-  Field onsets() const;
+  RealGrid onsets() const;
   /// 1 at the points that hold only the noise.
-  Field quiet() const;
+  RealGrid quiet() const;
   /// The same marks, but 0 in the frames with a fault.
-  Field without_faults(Field marks) const;
+  RealGrid without_faults(RealGrid marks) const;
 };
 
 }  // namespace unmix

@@ -6,7 +6,7 @@
 namespace unmix {
 
 /// The classes of the angular mixture that tells who speaks: the places, the noises, the steady noise, and last any
-/// other sound, such as echo and strangers.
+/// other sound, such as echo and talkers who have no place.
 struct Classes {
   Classes(const Conversation& conversation, MicrophoneSet untrusted);
   int count() const { return precisions.rows() / whiten.rows(); }

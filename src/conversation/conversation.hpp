@@ -17,8 +17,8 @@ struct Place {
   BinMatrices onsets;  ///< On short frames in the band of speech, with little of the echo. It tells who speaks.
   /// On short frames in all bins, and on long frames in the low band. They separate. Below the microphones' rows is
   /// one for each of the talker's outputs.
-  BinMatrices brief;
-  BinMatrices lasting;
+  BinMatrices short_covariance;
+  BinMatrices long_covariance;
 };
 
 /// What is heard apart from any one talker, on short frames.

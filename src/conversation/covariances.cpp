@@ -11,7 +11,7 @@ constexpr double frames_per_second = 31.25;
 constexpr Index fade_frames = 256;
 
 // The sum over frames of weight x y^H, where y is the first `columns` rows of x.
-BinMatrices weighted_sum(const Spectra& spectra, const Field& weights, int columns) {
+BinMatrices weighted_sum(const Spectra& spectra, const RealGrid& weights, int columns) {
   Spectra weighted = some_rows(spectra, 0, columns);
   for_tiles(spectra.tiles(), [&](Index tile) {
     const Tile gains = tile_of(weights, 0, tile) * static_cast<float>(spectra.columns());
@@ -24,9 +24,9 @@ BinMatrices weighted_sum(const Spectra& spectra, const Field& weights, int colum
 }
 
 // Loud points count for more than faint ones, which hold more noise, but no few of them decide.
-Field inverse_amplitudes(const Spectra& spectra, int microphones) {
-  const Field powers = output_power(identity(microphones, spectra.bins(), spectra.rows()), spectra);
-  Field weights(1, spectra.bins(), spectra.columns(), 0);
+RealGrid inverse_amplitudes(const Spectra& spectra, int microphones) {
+  const RealGrid powers = output_power(identity(microphones, spectra.bins(), spectra.rows()), spectra);
+  RealGrid weights(1, spectra.bins(), spectra.columns(), 0);
   for_tiles(spectra.tiles(), [&](Index tile) {
     auto sum = tile_of(weights, 0, tile);
     for (int m = 0; m < microphones; ++m) sum += tile_of(powers, m, tile);
@@ -118,7 +118,7 @@ std::vector<Range> sample_of(const std::vector<Range>& ranges, double seconds) {
 
 Audio sampled_audio(const Array& array, const std::vector<Range>& ranges, double seconds) {
   const std::vector<Range> pieces = sample_of(ranges, seconds);
-  const Index hop = array.framing.brief().hop();
+  const Index hop = array.framing.short_frames().hop();
   Index frames = 0;
   for (const Range& piece : pieces) frames += piece.count * hop;
   Audio audio = Audio::uninitialised(array.size(), frames, array.audio->rate());
@@ -135,7 +135,7 @@ Audio sampled_audio(const Array& array, const std::vector<Range>& ranges, double
 BinMatrices learn_room(const Array& array) {
   BinMatrices sum = sums_over(sample_of({{0, array.frames()}}, 40), [&](Range range) {
     const Observation seen(array, range, array.framing.speech_bins());
-    Field weights = seen.without_faults(seen.onsets());
+    RealGrid weights = seen.without_faults(seen.onsets());
     for (Index tile = 0; tile < weights.tiles(); ++tile) tile_of(weights, 0, tile) /= tile_of(seen.power, 0, tile);
     return std::array{weighted_sum(seen.spectra, weights, array.size())};
   })[0];
@@ -146,10 +146,10 @@ BinMatrices learn_room(const Array& array) {
 
 BinMatrices learn_noise(const Array& array) {
   constexpr float selection = 2;  // Picking the quietest points hides about half of the noise's power.
-  const Index bins = array.framing.brief().bins();
+  const Index bins = array.framing.short_frames().bins();
   auto sums = sums_over(sample_of({{0, array.frames()}}, 40), [&](Range range) {
     const Observation seen(array, range, bins);
-    Field quiet = seen.without_faults(seen.quiet());
+    RealGrid quiet = seen.without_faults(seen.quiet());
     BinMatrices count(1, bins, 1, 0);
     for (Index tile = 0; tile < quiet.tiles(); ++tile) {
       // What seems quiet where someone talks throughout is their echo, so the quietest pieces count most.
@@ -165,8 +165,8 @@ BinMatrices learn_noise(const Array& array) {
 BinMatrices learn_onsets(const Array& array, const std::vector<Range>& heard) {
   return normalised(sums_over(sample_of(heard, 30), [&](Range range) {
     const Observation seen(array, range, array.framing.speech_bins());
-    Field weights = inverse_amplitudes(seen.spectra, array.size());
-    Field onsets = seen.onsets();
+    RealGrid weights = inverse_amplitudes(seen.spectra, array.size());
+    RealGrid onsets = seen.onsets();
     as_array(weights) *= as_array(onsets) + 0.01F;
     return std::array{weighted_sum(seen.spectra, seen.without_faults(std::move(weights)), array.size())};
   })[0]);
@@ -178,16 +178,18 @@ BinMatrices spatial_covariance(const Spectra& spectra, int microphones) {
 
 void learn_paths(const Recording& audio, int microphones, const std::vector<Range>& alone, Place& place) {
   const Framing framing(audio.rate());
-  auto [brief, lasting] = sums_over(sample_of(alone, 60), [&](Range range) {
-    const Spectra spectra = framing.analyse(audio, range, framing.brief().bins());
+  auto [short_sum, long_sum] = sums_over(sample_of(alone, 60), [&](Range range) {
+    const Spectra spectra = framing.analyse(audio, range, framing.short_frames().bins());
     Audio low = framing.low_band(spectra);
     fade_ends(low, fade_frames);
-    return std::array{sum_of_paths(spectra, microphones), sum_of_paths(framing.lasting().analyse(low), microphones)};
+    return std::array{sum_of_paths(spectra, microphones),
+                      sum_of_paths(framing.long_frames().analyse(low), microphones)};
   });
-  place.brief = normalised(std::move(brief));
-  place.lasting = normalised(std::move(lasting));
+  place.short_covariance = normalised(std::move(short_sum));
+  place.long_covariance = normalised(std::move(long_sum));
   // Drift below 10 Hz belongs to nobody, and would thump where a turn ends.
-  for (int row = microphones; row < place.lasting.rows(); ++row) tile_of(place.lasting, row, 0).topRows<8>() = 0;
+  for (int row = microphones; row < place.long_covariance.rows(); ++row)
+    tile_of(place.long_covariance, row, 0).topRows<8>() = 0;
 }
 
 }  // namespace unmix

@@ -13,8 +13,8 @@ BinMatrices learn_noise(const Array& array);
 /// `Place::onsets`, from frames in which that place is heard most.
 BinMatrices learn_onsets(const Array& array, const std::vector<Range>& heard);
 
-/// Sets `brief` and `lasting`, from frames in which the place is heard alone. `audio` holds the array's `microphones`
-/// and then the channels that the talker's outputs are to sound like.
+/// Sets the short and long covariances, from frames in which the place is heard alone. `audio` holds the array's
+/// `microphones` and then the channels that the talker's outputs are to sound like.
 void learn_paths(const Recording& audio, int microphones, const std::vector<Range>& alone, Place& place);
 
 /// Such a matrix for each bin, from spectra in which one place is heard alone.

@@ -22,14 +22,14 @@ ArrayXXf shares_in(const Observation& seen, const Classes& classes) {
   const Index frames = seen.spectra.columns();
   const Spectra white = product(classes.whiten, seen.spectra);
   // Faint points count for less, since a crowd in the background has onsets too.
-  Field onsets = seen.onsets();
+  RealGrid onsets = seen.onsets();
   for (Index tile = 0; tile < onsets.tiles(); ++tile) {
     const auto power = tile_of(seen.power, 0, tile);
     tile_of(onsets, 0, tile) *= weight_of_tile(tile) * power / (power.colwise() + Cell(0.3F * power.rowwise().mean()));
   }
   ArrayXXf shares = ArrayXXf::Ones(classes.count(), frames);
-  Field likelihoods(classes.count(), white.bins(), frames);
-  Field sums(classes.count(), tile_bins, frames);
+  RealGrid likelihoods(classes.count(), white.bins(), frames);
+  RealGrid sums(classes.count(), tile_bins, frames);
   for (Index tile = 0; tile < white.tiles(); ++tile) {
     kernels::angular_posteriors(classes.precisions.tile(tile), white.tile(tile), shares.data(), likelihoods.tile(tile),
                                 sums.tile(0));

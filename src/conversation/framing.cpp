@@ -10,11 +10,11 @@ constexpr Index low_size = 512;
 }  // namespace
 
 Framing::Framing(int rate)
-    : brief_(Stft::lasting(0.064, rate, 2)),
-      low_(std::min(low_size, brief_.size()), 2),
-      lasting_(4 * hops_in_long_hop * low_.hop(), 4) {}
+    : short_(Stft::of_seconds(0.064, rate, 2)),
+      low_(std::min(low_size, short_.size()), 2),
+      long_(4 * hops_in_long_hop * low_.hop(), 4) {}
 
-Index Framing::speech_bins() const { return std::min<Index>(384, brief_.bins() - 1); }
+Index Framing::speech_bins() const { return std::min<Index>(384, short_.bins() - 1); }
 
 // Cutting off the higher bins blurs the last tile before them.
 Index Framing::low_bins() const { return low_.bins() - 1 - tile_bins; }
@@ -23,11 +23,11 @@ Spectra Framing::analyse(const Recording& recording, Range range, Index bins) co
   constexpr Index in_cache = 32;
   Spectra spectra(recording.channels(), bins, range.count);
   parallel_ranges(range.count, in_cache, [&](Index first, Index end) {
-    const Audio audio = recording.excerpt((range.first + first - 1) * brief_.hop(), (end - first + 1) * brief_.hop());
-    Fft fft(brief_.size());
+    const Audio audio = recording.excerpt((range.first + first - 1) * short_.hop(), (end - first + 1) * short_.hop());
+    Fft fft(short_.size());
     for (int channel = 0; channel < audio.channels(); ++channel) {
       for (Index frame = first; frame < end; ++frame) {
-        brief_.load_frame(audio[channel], frame - first + 1, fft);
+        short_.load_frame(audio[channel], frame - first + 1, fft);
         fft.forward_to(spectra.at(channel, 0, frame), spectra.tile_stride(), spectra.tiles());
       }
     }
@@ -43,13 +43,13 @@ Audio Framing::low_band(const Spectra& spectra) const {
 
 void Framing::add_low_band(std::span<const float> low, Index skipped, Range range, std::span<float> audio) const {
   Fft narrow(low_.size());
-  Fft wide(brief_.size());
+  Fft wide(short_.size());
   for (Index frame = range.first; frame < range.end(); ++frame) {
     low_.load_frame(low, skipped + frame, narrow);
     narrow.forward();
     std::fill(std::copy_n(narrow.spectrum(), low_bins(), wide.spectrum()), wide.spectrum() + wide.bins(), 0.0F);
     wide.inverse();
-    brief_.add_frame(wide, frame, audio);
+    short_.add_frame(wide, frame, audio);
   }
 }
 

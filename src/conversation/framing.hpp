@@ -16,10 +16,10 @@ class Framing {
 
   explicit Framing(int rate);
 
-  const Stft& brief() const { return brief_; }
+  const Stft& short_frames() const { return short_; }
   /// For the low band as audio.
-  const Stft& lasting() const { return lasting_; }
-  Index frames_in(const Recording& recording) const { return ceil_div(recording.frames(), brief_.hop()) + 1; }
+  const Stft& long_frames() const { return long_; }
+  Index frames_in(const Recording& recording) const { return ceil_div(recording.frames(), short_.hop()) + 1; }
   /// The short frames' bins up to 6 kHz, and those of the low band: whole tiles.
   Index speech_bins() const;
   Index low_bins() const;
@@ -32,9 +32,9 @@ class Framing {
   void add_low_band(std::span<const float> low, Index skipped, Range range, std::span<float> audio) const;
 
  private:
-  Stft brief_;
+  Stft short_;
   Stft low_;  // The short frames at the low band's rate.
-  Stft lasting_;
+  Stft long_;
 };
 
 }  // namespace unmix

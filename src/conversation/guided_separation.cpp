@@ -76,13 +76,15 @@ GuidedSeparation::GuidedSeparation(const Conversation& conversation, const Timel
       microphones_(std::move(microphones)),
       framing_(microphones_->rate()),
       talkers_(std::ranges::max_element(conversation.places, {}, &Place::talker)->talker + 1),
-      width_(conversation.places[0].brief.rows() - microphones_->channels()),
-      brief_(each_place(conversation, &Place::brief), untrusted),
-      lasting_(each_place(conversation, &Place::lasting), untrusted),
-      brief_noise_(brief_.whitened(conversation.background.noise)),
-      lasting_noise_(lasting_.whitened(on_long_frames(conversation.background.noise, framing_.lasting().bins()))) {}
+      width_(conversation.places[0].short_covariance.rows() - microphones_->channels()),
+      short_model_(each_place(conversation, &Place::short_covariance), untrusted),
+      long_model_(each_place(conversation, &Place::long_covariance), untrusted),
+      short_noise_(short_model_.whitened(conversation.background.noise)),
+      long_noise_(long_model_.whitened(on_long_frames(conversation.background.noise, framing_.long_frames().bins()))) {}
 
-Index GuidedSeparation::stretch(int rate) { return 64 * Framing::hops_in_long_hop * Framing(rate).brief().hop(); }
+Index GuidedSeparation::stretch(int rate) {
+  return 64 * Framing::hops_in_long_hop * Framing(rate).short_frames().hop();
+}
 
 GuidedSeparation::Stretch GuidedSeparation::turns_around(Index first, Index end) const {
   const auto lead = static_cast<Index>(lead_seconds * rate());
@@ -109,8 +111,8 @@ GuidedSeparation::Stretch GuidedSeparation::turns_around(Index first, Index end)
 Audio GuidedSeparation::add_high_band(Range context, Range wanted, const Stretch& turns,
                                       MutableAudioView voices) const {
   constexpr Index in_cache = 32;
-  const Stft& stft = framing_.brief();
-  const Wiener wiener(brief_, brief_noise_, turns.places);
+  const Stft& stft = framing_.short_frames();
+  const Wiener wiener(short_model_, short_noise_, turns.places);
   Spectra low(microphones_->channels(), framing_.low_bins() + tile_bins + 1, context.count);
   Fft fft(stft.size());
   const auto take = [&](Index first, Index end, bool is_wanted) {
@@ -140,11 +142,11 @@ Audio GuidedSeparation::add_high_band(Range context, Range wanted, const Stretch
 }
 
 Audio GuidedSeparation::separate_low_band(AudioView low, Index origin, const Stretch& turns) const {
-  const Stft& stft = framing_.lasting();
+  const Stft& stft = framing_.long_frames();
   const Spectra microphones = stft.analyse(low);
-  const Index hop = Framing::hops_in_long_hop * framing_.brief().hop();
+  const Index hop = Framing::hops_in_long_hop * framing_.short_frames().hop();
   const Eigen::ArrayXXf active = turns.in_frames(origin - hop, hop, microphones.columns(), hop / 2);
-  const Wiener wiener(lasting_, lasting_noise_, turns.places);
+  const Wiener wiener(long_model_, long_noise_, turns.places);
   // A talker's power is judged at one microphone: that of their output or, of several, the first that is listened to.
   const int guide = conversation_.microphones[0] % width_;
   std::vector<int> guides(turns.places.size());
@@ -161,7 +163,7 @@ Audio GuidedSeparation::separate_low_band(AudioView low, Index origin, const Str
 void GuidedSeparation::read(Index first, MutableAudioView block) const {
   for (int output = 0; output < block.channels(); ++output) std::ranges::fill(block[output], 0.0F);
   constexpr Index ratio = Framing::hops_in_long_hop;
-  const Index hop = framing_.brief().hop();
+  const Index hop = framing_.short_frames().hop();
   const Range wanted{first / hop, ceil_div(first + block.frames(), hop) - first / hop + 1};
   // Every read has the same long frames.
   const Index origin = (wanted.first / ratio - long_hops_of_context) * ratio;

@@ -41,10 +41,10 @@ class GuidedSeparation final : public Recording {
   Framing framing_;
   int talkers_ = 0;
   int width_;  // Outputs of each talker.
-  SpatialModel brief_;
-  SpatialModel lasting_;
-  BinMatrices brief_noise_;
-  BinMatrices lasting_noise_;
+  SpatialModel short_model_;
+  SpatialModel long_model_;
+  BinMatrices short_noise_;
+  BinMatrices long_noise_;
 };
 
 /// Which of the conversation's places a talker's own place is.

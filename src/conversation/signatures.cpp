@@ -39,7 +39,7 @@ Index SignatureScanner::size() const { return (array_.framing.low_bins() - tile_
 
 Eigen::MatrixXf SignatureScanner::scan(Range range, Index frames) const {
   const Observation seen(array_, range, array_.framing.low_bins());
-  const Field onsets = seen.without_faults(seen.onsets());
+  const RealGrid onsets = seen.without_faults(seen.onsets());
   const int channels = array_.size();
   const Index tiles = onsets.tiles() - 1;
   const Index part = size() / tiles;
@@ -49,7 +49,7 @@ Eigen::MatrixXf SignatureScanner::scan(Range range, Index frames) const {
     const Index tile = index + 1;
     Spectra white(channels, tile_bins, range.count);
     kernels::matrix_product(whiten_.tile(tile), seen.spectra.tile(tile), white.tile(0));
-    Field weights(1, tile_bins, range.count);
+    RealGrid weights(1, tile_bins, range.count);
     for (Index t = 0; t < range.count; ++t) {
       Cell power = Cell::Constant(1e-20F);
       for (int m = 0; m < channels; ++m)

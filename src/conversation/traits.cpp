@@ -25,7 +25,7 @@ BinMatrices with_output(const BinMatrices& covariance) {
 // The part of `microphones` that comes from the first of the `classes`. A noise that mostly sounds while people talk
 // would otherwise pass for a voice.
 Audio heard_from(const std::vector<const BinMatrices*>& classes, const Array& array, AudioView microphones) {
-  const Stft& stft = array.framing.brief();
+  const Stft& stft = array.framing.short_frames();
   const Spectra all = stft.analyse(microphones);
   const Spectra spectra = with_bins(all, classes[0]->bins());
   const SpatialModel model(classes, 0);

@@ -79,7 +79,7 @@ Turns find_turns(const ArrayXXf& shares, Index places, int microphones) {
   turns.unknown =
       (voiced > speech).select(unknown / voiced, 0).sum() / static_cast<double>((voiced > speech).count() + 1);
   turns.active = turns_where(evidence, convincing);
-  turns.strange = turns_where(unknown / most_of_it, 1);
+  turns.unplaced = turns_where(unknown / most_of_it, 1);
   return turns;
 }
 

@@ -12,7 +12,7 @@ using Flags = Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>;
 struct Turns {
   Flags active;
   /// One row: speech that comes from none of the places. It is given to the likeliest, so as not to be lost.
-  Flags strange;
+  Flags unplaced;
   /// How much the other places are usually heard beside the strongest. It is near 0 if people take turns.
   double crosstalk = 0;
   /// The mean share of the speech that the places leave unexplained.

@@ -23,8 +23,8 @@ Spectra Wiener::by_direction(const Spectra& microphones, const Eigen::ArrayXXf& 
   Spectra out(outputs(), microphones.bins(), microphones.columns());
   for (int row = 0; row < out.rows(); ++row) std::fill_n(out.at(row, 0), first_tile * out.tile_stride(), 0.0F);
   for_tile_groups(out.tiles() - first_tile, [&](Index /*group*/, Index first, Index end) {
-    Field posteriors(static_cast<int>(active.rows()), tile_bins, out.columns());
-    Field variances(posteriors.rows(), tile_bins, out.columns());
+    RealGrid posteriors(static_cast<int>(active.rows()), tile_bins, out.columns());
+    RealGrid variances(posteriors.rows(), tile_bins, out.columns());
     for (Index tile = first_tile + first; tile < first_tile + end; ++tile) {
       const Spectra white = whitened(microphones, tile);
       kernels::angular_posteriors(precisions_.tile(tile), white.tile(0), active.data(), posteriors.tile(0),
@@ -37,11 +37,11 @@ Spectra Wiener::by_direction(const Spectra& microphones, const Eigen::ArrayXXf& 
 }
 
 // Each source's variance is the power of its estimate, and never far below the others'.
-Field Wiener::variances_from(const Spectra& estimates, int guide, Index tile) const {
+RealGrid Wiener::variances_from(const Spectra& estimates, int guide, Index tile) const {
   constexpr float stray = 0.03F;
   const Index frames = estimates.columns();
   const int size = whiten_.rows();
-  Field variances(estimates.rows(), tile_bins, frames);
+  RealGrid variances(estimates.rows(), tile_bins, frames);
   Tile total = Tile::Zero(tile_bins, frames);
   for (int n = 0; n < estimates.rows(); ++n) {
     const auto parts = tile_of(estimates, n, tile);

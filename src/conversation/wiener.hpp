@@ -24,7 +24,7 @@ class Wiener {
 
  private:
   Spectra whitened(const Spectra& microphones, Index tile) const;
-  Field variances_from(const Spectra& estimates, int guide, Index tile) const;
+  RealGrid variances_from(const Spectra& estimates, int guide, Index tile) const;
 
   const BinMatrices& whiten_;
   const BinMatrices& noise_;

@@ -18,10 +18,10 @@ std::vector<Index> marked(const Marks& marks) {
 
 }  // namespace
 
-Index Blocks::lasting(double seconds) const { return std::lround(seconds * rate / static_cast<double>(frames)); }
+Index Blocks::count_in(double seconds) const { return std::lround(seconds * rate / static_cast<double>(frames)); }
 
 std::vector<Index> Blocks::peaks(int channel) const {
-  const Index window = std::max<Index>(1, lasting(0.5));
+  const Index window = std::max<Index>(1, count_in(0.5));
   std::vector<Index> found;
   for (Index first = 0, peak = 0; first < count(); first += window) {
     const Range run{first, std::min(window, count() - first)};

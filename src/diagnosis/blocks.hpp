@@ -22,7 +22,7 @@ struct Blocks {
 
   Index count() const { return power.rows(); }
   /// How many blocks last that long, to the nearest.
-  Index lasting(double seconds) const;
+  Index count_in(double seconds) const;
   double seconds(Index blocks) const { return static_cast<double>(blocks * frames) / rate; }
 
   /// The block of greatest power in each half second that is not constant.

@@ -20,17 +20,17 @@ struct Suspect {
 };
 
 Marks dead_blocks(const Blocks& blocks, const Track& level) {
-  const Index reach = blocks.lasting(0.1);
+  const Index reach = blocks.count_in(0.1);
   const double floor = quantile(moving_mean(level, reach), moving_mean((level == 0).cast<double>(), reach) == 0, 0);
   return level <= std::clamp(4 * floor, surely_dead, surely_alive);
 }
 
 /// Where a channel has a sound that others should have too: not wind, and old enough to have reached them.
 Marks sounding_blocks(const Blocks& blocks, int channel, double loud) {
-  const Index reach = blocks.lasting(0.1);
+  const Index reach = blocks.count_in(0.1);
   Marks sounds = blocks.power.col(channel) > least_sound * loud &&
                  moving_mean(blocks.rumble.col(channel) - windy_rumble * blocks.power.col(channel), reach) < 0;
-  for (Index i = sounds.size() - 1; i > 0 && blocks.lasting(0.02) > 0; --i) sounds[i] = sounds[i] && sounds[i - 1];
+  for (Index i = sounds.size() - 1; i > 0 && blocks.count_in(0.02) > 0; --i) sounds[i] = sounds[i] && sounds[i - 1];
   return sounds;
 }
 
@@ -58,7 +58,7 @@ Sharing sharing_of(const Recording& recording, const Blocks& blocks, int a, int 
 
 /// The least that the channel peaks at in any second in which it is alive. A noise gate would have shut below that.
 double lowest_peak(const Blocks& blocks, const Suspect& suspect) {
-  const Index size = std::max<Index>(1, blocks.lasting(1));
+  const Index size = std::max<Index>(1, blocks.count_in(1));
   double lowest = 1;
   for (Range run{0, size}; run.end() <= blocks.count(); run.first += size / 4 + 1) {
     if (4 * run.of(suspect.dead).count() < size) lowest = std::min(lowest, run.of(suspect.level).maxCoeff());
@@ -92,7 +92,7 @@ std::vector<Range> missed_runs(const Recording& recording, const Blocks& blocks,
   const Track least = sounds.select(least_ratio * other, 0);
   const auto misses = [&](Range run) {
     const bool is_constant = (run.of(own) == 0).any();
-    return (run.of(least) > 10 * run.of(own)).count() > (is_constant ? 0 : blocks.lasting(0.1));
+    return (run.of(least) > 10 * run.of(own)).count() > (is_constant ? 0 : blocks.count_in(0.1));
   };
   std::vector<Range> found;
   std::ranges::copy_if(suspect.runs, std::back_inserter(found), misses);

@@ -9,7 +9,7 @@ namespace unmix {
 /// The spectra of single frames from here and there in a recording.
 class FrameSpectra {
  public:
-  FrameSpectra(double seconds, int rate) : stft_(Stft::lasting(seconds, rate)), fft_(stft_.size()), rate_(rate) {}
+  FrameSpectra(double seconds, int rate) : stft_(Stft::of_seconds(seconds, rate)), fft_(stft_.size()), rate_(rate) {}
 
   Index frames() const { return stft_.size(); }
   Index bins() const { return stft_.bins(); }

@@ -92,14 +92,14 @@ std::vector<Fault> find_pops(const Blocks& blocks, const std::vector<int>& chann
   std::vector<Fault> faults;
   for (const int c : channels) {
     const Track centred = blocks.mean.col(c) - quantile(blocks.mean.col(c), 0.5);
-    const Track excursion = moving_mean(centred, blocks.lasting(0.04)).abs();
+    const Track excursion = moving_mean(centred, blocks.count_in(0.04)).abs();
     const double usual = quantile(excursion, 0.75);
     const double loud = std::sqrt(blocks.loud(c));
     const Marks settling = excursion > std::max(0.03 * loud, 3 * usual);
-    const Marks above_sound = excursion.square() > moving_mean(blocks.power.col(c), blocks.lasting(0.04));
+    const Marks above_sound = excursion.square() > moving_mean(blocks.power.col(c), blocks.count_in(0.04));
     for (const Range& core : runs_of(above_sound && excursion > std::max(loud, 10 * usual))) {
       if (blocks.seconds(core.count - 1) > longest_seconds) continue;
-      faults.push_back(blocks.fault(c, grown(core, settling, blocks.lasting(0.5)), Fault::Kind::knock));
+      faults.push_back(blocks.fault(c, grown(core, settling, blocks.count_in(0.5)), Fault::Kind::knock));
     }
   }
   return faults;
@@ -124,13 +124,13 @@ std::vector<Fault> find_knocks(const Recording& recording, const Blocks& blocks,
     const Marks alone = all_trusted && leads.col(c) > (hear_alike ? 4 * std::max(1.0, usual_leads[c]) : 4);
     const double least_alone = hear_alike ? 0.1 * loud[c] : 5 * loud.maxCoeff();
     const Marks suspect = power > 30 * loud.maxCoeff() || (alone && power > least_alone);
-    const std::vector<Range> runs = runs_of(suspect && blocks.trusted(c, known), blocks.lasting(0.2));
+    const std::vector<Range> runs = runs_of(suspect && blocks.trusted(c, known), blocks.count_in(0.2));
     if (!are_accidents(runs, recording)) continue;
     const Marks ringing = power > loud[c] || (leads.col(c) > 3 && power > 0.01 * loud[c]);
     for (const Range& core : runs) {
       if (!sounds_like_a_knock(recording, blocks, c, core)) continue;
-      Range run = grown(core, ringing, blocks.lasting(0.3));
-      run.count = std::min(run.count + blocks.lasting(0.06), blocks.count() - run.first);
+      Range run = grown(core, ringing, blocks.count_in(0.3));
+      run.count = std::min(run.count + blocks.count_in(0.06), blocks.count() - run.first);
       faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
     }
   }
@@ -150,7 +150,7 @@ std::vector<Fault> find_bumps(const Recording& recording, const Blocks& blocks, 
   }
   // A kick drum's accents are louder than its other strokes, which have rumble too.
   const double usual_rumble = quantile(rumble(blocks.peaks(channels[0])), 0.75);
-  std::vector<Range> runs = runs_of(lead > 1.5, blocks.lasting(0.1));
+  std::vector<Range> runs = runs_of(lead > 1.5, blocks.count_in(0.1));
   std::erase_if(runs, [&](Range run) {
     return run.of(rumble).sum() < least_rumble * run.of(power).sum() || run.of(rumble).maxCoeff() < 40 * usual_rumble ||
            !sounds_like_a_knock(recording, blocks, channels[0], run);
@@ -158,7 +158,7 @@ std::vector<Fault> find_bumps(const Recording& recording, const Blocks& blocks, 
   std::vector<Fault> faults;
   if (!are_accidents(runs, recording)) return faults;
   for (Range run : runs) {
-    run.count = std::min(run.count + blocks.lasting(0.1), blocks.count() - run.first);
+    run.count = std::min(run.count + blocks.count_in(0.1), blocks.count() - run.first);
     for (const int c : channels) faults.push_back(blocks.fault(c, run, Fault::Kind::knock));
   }
   return faults;

@@ -40,7 +40,7 @@ void correct_levels(const Blocks& blocks, const std::vector<Fault>& faults, Chan
     const Track centred = trusted.select(blocks.mean.col(c) - channel.offset, 0);
     if (!trusted.all()) channel.rms = std::sqrt(mean_of(blocks.power.col(c) + centred.square()));
 
-    const Index reach = blocks.lasting(0.04);
+    const Index reach = blocks.count_in(0.04);
     const double slow = mean_of(moving_mean(moving_mean(centred, reach), reach).square());
     const double audible = mean_of(sloping(blocks, c).select(0, blocks.power.col(c)));
     const bool drifts = is_sound && slow > harmless_drift * audible;

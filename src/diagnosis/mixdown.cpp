@@ -100,7 +100,7 @@ Track course_of(const Blocks& blocks, const Candidate& candidate) {
 /// Whether the channel's gain swings by 3 dB. Of two channels that repeat each other, the levelled one is that
 /// whose gain is lower where the other is loud.
 bool is_levelled(const Blocks& blocks, const Candidate& candidate) {
-  const Index reach = blocks.lasting(0.1);
+  const Index reach = blocks.count_in(0.1);
   const std::vector<int> parts = all_parts(candidate.fit);
   const Track heard = moving_mean(blocks.power(Eigen::indexing::all, parts).rowwise().sum(), reach);
   const Track given = moving_mean(course_of(blocks, candidate), reach);
@@ -121,7 +121,7 @@ Marks own_sound(const Blocks& blocks, const Candidate& candidate) {
     most += gain * (5 * moving_mean(blocks.power.col(part), 2)).sqrt();
   }
   const Marks marks = course_of(blocks, candidate) > most.square().max(0.01 * blocks.loud(candidate.channel));
-  return marks.count() > blocks.lasting(0.1) ? marks : Marks::Constant(blocks.count(), false);
+  return marks.count() > blocks.count_in(0.1) ? marks : Marks::Constant(blocks.count(), false);
 }
 
 /// Whether sound reaches these channels through the air.

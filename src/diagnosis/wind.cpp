@@ -30,7 +30,7 @@ bool sounds_like_wind(const Recording& recording, const Blocks& blocks, int chan
 }  // namespace
 
 std::vector<Fault> find_wind(const Recording& recording, const Blocks& blocks, const std::vector<int>& channels) {
-  const Index reach = blocks.lasting(0.15);
+  const Index reach = blocks.count_in(0.15);
   // Rumble is compared between channels relative to their power where they have little of it.
   Eigen::ArrayXXd rumbles = Eigen::ArrayXXd::Zero(blocks.count(), recording.channels());
   Eigen::ArrayXX<bool> rumbling(blocks.count(), recording.channels());

@@ -30,7 +30,7 @@ GccPhat::GccPhat(const Recording& recording, std::vector<int> microphones, int o
     : recording_(recording),
       microphones_(std::move(microphones)),
       own_(own),
-      stft_(Stft::lasting(frame_seconds, recording.rate(), hops_per_frame)),
+      stft_(Stft::of_seconds(frame_seconds, recording.rate(), hops_per_frame)),
       fft_(stft_.size()),
       correlation_(lags),
       bins_(std::min(stft_.bins() - 1,

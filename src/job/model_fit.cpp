@@ -15,7 +15,7 @@ namespace {
 // from 250 Hz to 4 kHz.
 double excess_db(const Model::Parts& parts, const Recording& recording, const Timeline& timeline) {
   constexpr Index probes = 6;
-  const Stft stft = Stft::lasting(0.064, recording.rate(), 2);
+  const Stft stft = Stft::of_seconds(0.064, recording.rate(), 2);
   const Index frames = std::min<Index>(Index{2} * recording.rate(), recording.frames() / probes);
   const Index bins = std::min<Index>(256, stft.bins());
   Eigen::ArrayXXd given = Eigen::ArrayXXd::Zero(bins, recording.channels());

@@ -20,7 +20,7 @@ constexpr double log_odds_for_a_trial = -1;
 
 // Smoothed over several of the filters' bins, so that it holds for audio yet to come.
 BinMatrices density_of(AudioView audio) {
-  const Spectra spectra = Stft::lasting(std::min(0.5, audio.seconds() / 8), audio.rate(), 2).analyse(audio);
+  const Spectra spectra = Stft::of_seconds(std::min(0.5, audio.seconds() / 8), audio.rate(), 2).analyse(audio);
   return covariance(spectra, spectra);
 }
 

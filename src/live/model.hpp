@@ -13,7 +13,7 @@ struct LiveModel {
   std::vector<float> offsets;  ///< Each channel's mean.
   /// At the stream's rate, for the outputs up to the last that anyone has. Without taps in a conversation.
   FilterBank filters{};
-  /// At the learner's rate. A place's talker is its output, and it has no `lasting` paths.
+  /// At the learner's rate. A place's talker is its output, and it has no long covariance.
   std::optional<Conversation> conversation{};
   /// With few microphones: for each two places, at `pair_of`, the filters that give the earlier while both sound.
   std::vector<FilterBank> pair_filters{};

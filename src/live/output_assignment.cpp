@@ -55,7 +55,7 @@ ChannelMap::ChannelMap(const Excerpt& excerpt, int channels)
 }
 
 std::vector<int> OutputAssignment::assign(AudioView sources, const Excerpt& excerpt, const ChannelMap& map) {
-  const Stft stft = Stft::lasting(0.128, sources.rate(), 2);
+  const Stft stft = Stft::of_seconds(0.128, sources.rate(), 2);
   const Spectra microphones = stft.analyse(excerpt.microphones());
   const BinMatrices precision = precision_of(microphones);
   const BinMatrices directions = covariance(stft.analyse(sources), microphones);

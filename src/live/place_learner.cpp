@@ -101,7 +101,7 @@ std::optional<LiveModel> learn_live_places(const LiveMemory::Recalled& recalled,
   const Array with_output{filtered(recording, centred, selection(recording.channels(), rows, gains)), {}};
   // With more microphones, short frames tell two talkers apart well enough.
   const bool needs_pairs = array.size() <= 3;
-  const Stft lasting = Stft::lasting(0.5, excerpt.audio.rate(), 2);
+  const Stft long_frames = Stft::of_seconds(0.5, excerpt.audio.rate(), 2);
   std::vector<std::vector<Range>> alone;
   std::vector<BinMatrices> long_covariances;
   for (Index k = 0; k < std::ssize(conversation.places); ++k) {
@@ -110,12 +110,14 @@ std::optional<LiveModel> learn_live_places(const LiveMemory::Recalled& recalled,
     const Cluster& voice = heard->places.voices[k];
     if (2 * frames_in(alone.back()) < std::ssize(voice.blocks) * block_frames) alone.back() = voice.runs();
     const Audio sound = sampled_audio(with_output, alone.back(), 30);
-    conversation.places[k].brief = spatial_covariance(array.framing.brief().analyse(sound), array.size());
-    if (needs_pairs) long_covariances.push_back(spatial_covariance(lasting.analyse(sound), array.size()));
+    conversation.places[k].short_covariance =
+        spatial_covariance(array.framing.short_frames().analyse(sound), array.size());
+    if (needs_pairs) long_covariances.push_back(spatial_covariance(long_frames.analyse(sound), array.size()));
   }
   std::vector<FilterBank> pairs = pair_filters(long_covariances, conversation, plan);
 
-  const Audio solos = solos_of(alone, heard->owners, excerpt.audio.channel(reference), array.framing.brief().hop());
+  const Audio solos =
+      solos_of(alone, heard->owners, excerpt.audio.channel(reference), array.framing.short_frames().hop());
   const std::vector<int> outputs = assignment.assign(solos, excerpt, ChannelMap(excerpt, plan.channels));
   for (std::size_t k = 0; k < alone.size(); ++k) conversation.places[k].talker = outputs[heard->owners.talkers[k]];
   memory.note_solos(recalled, soloists_in(solos, outputs, std::ssize(recalled.pieces)));

@@ -11,9 +11,9 @@ namespace {
 
 constexpr float plainly_overlapping = 0.05F;  // The activity of the second talker.
 
-SpatialModel brief_model_of(const Conversation& conversation) {
+SpatialModel short_model_of(const Conversation& conversation) {
   std::vector<const BinMatrices*> covariances;
-  for (const Place& place : conversation.places) covariances.push_back(&place.brief);
+  for (const Place& place : conversation.places) covariances.push_back(&place.short_covariance);
   return {covariances, 0};
 }
 
@@ -26,7 +26,7 @@ BinMatrices of_all(const SpatialModel& model, BinMatrices SpatialModel::Source::
 }  // namespace
 
 LivePlaces::LivePlaces(const Conversation& conversation, double hop_seconds)
-    : LivePlaces(conversation, brief_model_of(conversation), hop_seconds) {}
+    : LivePlaces(conversation, short_model_of(conversation), hop_seconds) {}
 
 LivePlaces::LivePlaces(const Conversation& conversation, const SpatialModel& model, double hop_seconds)
     : channels_(conversation.microphones),

@@ -37,7 +37,7 @@ class LivePlaces {
   TurnTracker tracker_;
   const BinMatrices whiten_, noise_, covariances_, precisions_, paths_;
   Spectra microphones_, white_, images_;
-  Field posteriors_, variances_;
+  RealGrid posteriors_, variances_;
   Eigen::ArrayXf priors_;
 };
 

@@ -62,7 +62,7 @@ LivePlan::LivePlan(int channel_count, int frame_rate, const LiveOptions& asked)
         fmt::format("at {} Hz the latency must be at least {:g} ms", rate, std::ceil(1000 * seconds(2 * block))));
   }
   taps = round_up(lead + static_cast<Index>(echo_seconds * rate), block);
-  frame = rate_factor * Framing(learner_rate()).brief().size();
+  frame = rate_factor * Framing(learner_rate()).short_frames().size();
   piece = round_up(rate / 2, block);
 }
 

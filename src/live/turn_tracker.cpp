@@ -13,7 +13,7 @@ constexpr float hold_seconds = 0.2F;
 constexpr float weight_of_past = 0.15F;
 constexpr float least_activity = 0.006F;
 
-Eigen::Map<Cell> cell_of(Field& field, Index tile, int row = 0) { return Cell::Map(field.at(row, tile)); }
+Eigen::Map<Cell> cell_of(RealGrid& field, Index tile, int row = 0) { return Cell::Map(field.at(row, tile)); }
 
 }  // namespace
 

@@ -27,7 +27,7 @@ class TurnTracker {
   Classes classes_;
   std::vector<int> talkers_;
   float hop_seconds_;
-  Field floor_, recent_, onsets_, likelihoods_, sums_;
+  RealGrid floor_, recent_, onsets_, likelihoods_, sums_;
   Spectra white_;
   Eigen::ArrayXf shares_, priors_, held_, activity_, presence_;
 };

@@ -12,7 +12,7 @@ AngularMixture::AngularMixture(const Spectra& white, int sources)
       powers(sources, white.bins(), white.columns(), floors::variance),
       covariances(sources * white.rows(), white.bins(), white.rows()),
       white_(white) {
-  const Field power = output_power(identity(white.rows(), white.bins(), white.rows()), white);
+  const RealGrid power = output_power(identity(white.rows(), white.bins(), white.rows()), white);
   for_tiles(white.tiles(), [&](Index tile) {
     for (int m = 0; m < white.rows(); ++m) tile_of(powers, 0, tile) += tile_of(power, m, tile);
     for (int n = 1; n < sources; ++n) tile_of(powers, n, tile) = tile_of(powers, 0, tile);
@@ -22,7 +22,7 @@ AngularMixture::AngularMixture(const Spectra& white, int sources)
 void AngularMixture::update_covariances() {
   const int size = white_.rows();
   for_tiles(white_.tiles(), [&](Index tile) {
-    Field weights(posteriors.rows(), tile_bins, white_.columns());
+    RealGrid weights(posteriors.rows(), tile_bins, white_.columns());
     for (int n = 0; n < weights.rows(); ++n)
       tile_of(weights, n, 0) = tile_of(posteriors, n, tile) / tile_of(powers, n, tile);
     kernels::weighted_covariances(white_.tile(tile), weights.tile(0), covariances.tile(tile));
@@ -51,11 +51,11 @@ Eigen::ArrayXXf AngularMixture::running_activity() const {
 }
 
 // Sets the source's powers, and its row of `closeness` to the M-th root of its likelihood.
-void AngularMixture::measure(int source, Index tile, Field& closeness) {
+void AngularMixture::measure(int source, Index tile, RealGrid& closeness) {
   const int size = white_.rows();
   BinMatrices matrix(size, tile_bins, size);
   BinMatrices vectors(size, tile_bins, size);
-  Field parts(size, tile_bins, white_.columns());
+  RealGrid parts(size, tile_bins, white_.columns());
   for (int m = 0; m < size; ++m) tile_of(matrix, m, 0) = tile_of(covariances, source * size + m, tile);
   kernels::diagonalise(matrix.tile(0), vectors.tile(0));
   kernels::output_power(vectors.tile(0), white_.tile(tile), parts.tile(0));
@@ -75,7 +75,7 @@ void AngularMixture::update_posteriors(Index reach) {
   const Index frames = white_.columns();
   const Eigen::ArrayXXf activity = reach > 0 ? running_activity() : Eigen::ArrayXXf();
   for_tiles(white_.tiles(), [&](Index tile) {
-    Field closeness(posteriors.rows(), tile_bins, frames);
+    RealGrid closeness(posteriors.rows(), tile_bins, frames);
     Tile closest = Tile::Constant(tile_bins, frames, 1e-30F);
     for (int n = 0; n < posteriors.rows(); ++n) {
       measure(n, tile, closeness);

@@ -18,13 +18,13 @@ class AngularMixture {
   /// The E step. With `reach` 0 each bin has priors of its own; otherwise each frame has, from the tiles within reach.
   void update_posteriors(Index reach);
 
-  Field posteriors;
-  Field powers;             ///< x^H R_n^-1 x
+  RealGrid posteriors;
+  RealGrid powers;          ///< x^H R_n^-1 x
   BinMatrices covariances;  ///< R_n, stacked.
 
  private:
   Eigen::ArrayXXf running_activity() const;
-  void measure(int source, Index tile, Field& closeness);
+  void measure(int source, Index tile, RealGrid& closeness);
 
   const Spectra& white_;
 };

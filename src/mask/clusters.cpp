@@ -35,12 +35,12 @@ Tile smoothed_in_time(const Tile& values) {
 
 // Improves the variances v of one tile by v^2 <- v^2 (x^H S^-1 R S^-1 x) / trace(S^-1 R), with neighbouring frames
 // pooled, and leaves S^-1 x in `solved`.
-void fit_variances(const BinMatrices& covariances, const Spectra& white, Index tile, Field& variances,
+void fit_variances(const BinMatrices& covariances, const Spectra& white, Index tile, RealGrid& variances,
                    Spectra& solved) {
   constexpr int rounds = 4;
   const int size = white.rows();
   BinMatrices scratch(size, tile_bins, Index{2} * size);
-  Field traces(variances.rows(), tile_bins, white.columns());
+  RealGrid traces(variances.rows(), tile_bins, white.columns());
   Spectra coloured(size, tile_bins, white.columns());
   for (int round = 0;; ++round) {
     kernels::solve_mixture(covariances.tile(tile), variances.tile(tile), white.tile(tile), scratch.tile(0),
@@ -89,11 +89,11 @@ BinMatrices cluster_directions(const Spectra& white, const BinMatrices& colour, 
   return std::move(mixture.covariances);
 }
 
-Field infer_variances(const BinMatrices& covariances, const Spectra& white, Spectra& solved) {
+RealGrid infer_variances(const BinMatrices& covariances, const Spectra& white, Spectra& solved) {
   AngularMixture mixture(white, covariances.rows() / white.rows());
   mixture.covariances = covariances;
   for (int round = 0; round < 4; ++round) mixture.update_posteriors(prior_reach);
-  Field variances = std::move(mixture.powers);
+  RealGrid variances = std::move(mixture.powers);
   solved = Spectra(white.rows(), white.bins(), white.columns());
   for_tiles(white.tiles(), [&](Index tile) {
     for (int n = 0; n < variances.rows(); ++n) {

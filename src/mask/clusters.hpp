@@ -15,6 +15,6 @@ BinMatrices cluster_directions(const Spectra& white, const BinMatrices& colour, 
 
 /// The variance v_n of each source at each point, such that x is Gaussian with covariance S = sum_n v_n R_n.
 /// `solved` gets S^-1 x.
-Field infer_variances(const BinMatrices& covariances, const Spectra& white, Spectra& solved);
+RealGrid infer_variances(const BinMatrices& covariances, const Spectra& white, Spectra& solved);
 
 }  // namespace unmix

@@ -17,7 +17,7 @@ void multiply(float* complex_cells, const float* real_cells, Index frames) {
 
 // Either model gives source n's share of the components x as v_n R_n S^-1 x, where S is the sum of the v_n R_n.
 struct Shares {
-  Field variances;          // v
+  RealGrid variances;       // v
   BinMatrices covariances;  // R, stacked
   Spectra solved;           // S^-1 x
 };
@@ -25,13 +25,13 @@ struct Shares {
 Shares infer(const LowRankSources& sources, Spectra components) {
   const int size = components.rows();
   const int count = sources.bases.rows();
-  const Field power = output_power(identity(size, components.bins(), size), components);
+  const RealGrid power = output_power(identity(size, components.bins(), size), components);
   LowRankModel model(sources.bases, sources.gains, power.columns());
   for (int round = 0; round < activation_rounds; ++round) model.fit(power);
-  Shares shares{Field(count, power.bins(), power.columns()), BinMatrices(count * size, power.bins(), size, 0),
+  Shares shares{RealGrid(count, power.bins(), power.columns()), BinMatrices(count * size, power.bins(), size, 0),
                 std::move(components)};
   for_tiles(power.tiles(), [&](Index tile) {
-    Field weights(size, tile_bins, power.columns());
+    RealGrid weights(size, tile_bins, power.columns());
     model.source_variances(tile, shares.variances.tile(tile));
     model.weigh(power, tile, weights.tile(0));
     for (int m = 0; m < size; ++m) {

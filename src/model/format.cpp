@@ -131,15 +131,15 @@ void transfer(Stream& stream, Conversation& conversation, const Model::Parts& pa
   stream.floats(conversation.gains, size);
   transfer(stream, conversation.unknown_share);
   transfer(stream, conversation.background.room, size, framing.speech_bins(), size);
-  transfer(stream, conversation.background.noise, size, framing.brief().bins(), size);
+  transfer(stream, conversation.background.noise, size, framing.short_frames().bins(), size);
   transfer_count(stream, conversation.background.others, 0, most_places);
   for (BinMatrices& other : conversation.background.others) transfer(stream, other, size, framing.speech_bins(), size);
   transfer_count(stream, conversation.places, 1, most_places);
   for (Place& place : conversation.places) {
     stream.integer(place.talker, 0, parts.sources - 1);
     transfer(stream, place.onsets, size, framing.speech_bins(), size);
-    transfer(stream, place.brief, size + parts.channels_per_source, framing.brief().bins(), size);
-    transfer(stream, place.lasting, size + parts.channels_per_source, framing.lasting().bins(), size);
+    transfer(stream, place.short_covariance, size + parts.channels_per_source, framing.short_frames().bins(), size);
+    transfer(stream, place.long_covariance, size + parts.channels_per_source, framing.long_frames().bins(), size);
   }
   for (int talker = 0; talker < parts.sources; ++talker)
     require(std::ranges::count(conversation.places, talker, &Place::talker) > 0, "a talker has no place");

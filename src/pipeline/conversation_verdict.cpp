@@ -29,10 +29,11 @@ bool are_alike(const Cluster& a, const Cluster& b) { return !were_split(a, b) &&
 // Why the count may be wrong, or nothing. Outputs are numbered as their files are.
 std::string doubt_about_count(const ConversationAnalysis& analysis, bool told) {
   const std::vector<Cluster>& places = analysis.places.voices;
-  const auto runs = runs_of(analysis.diarization.strange);
-  const bool stranger = std::ranges::any_of(runs, [](Range run) { return run.count > 4 * block_frames; });
+  const auto runs = runs_of(analysis.diarization.unplaced);
+  const bool has_unplaced_speech = std::ranges::any_of(runs, [](Range run) { return run.count > 4 * block_frames; });
   if (analysis.all_moved) return "Everyone changes place at once, and may have changed outputs too.";
-  if (analysis.places.has_stray || stranger) return "A sound that has no file of its own may be another talker.";
+  if (analysis.places.has_stray || has_unplaced_speech)
+    return "A sound that has no file of its own may be another talker.";
   if (analysis.owners.may_be_fewer) return "Two sources may be one person who changed seat.";
   for (std::size_t a = 0; a < places.size(); ++a) {
     const int source = analysis.owners.talkers[a] + 1;

@@ -66,7 +66,7 @@ FilterBank front_filters(const Conversation& conversation, const std::vector<int
 Summary summary_of(const ConversationAnalysis& analysis, const Model::Parts& parts, const Options& options) {
   const Conversation& conversation = *parts.conversation;
   Summary summary;
-  const double hop_seconds = static_cast<double>(Framing(parts.rate).brief().hop()) / parts.rate;
+  const double hop_seconds = static_cast<double>(Framing(parts.rate).short_frames().hop()) / parts.rate;
   summary.settings = {.stages = {"clustering of places", "diarization", "guided wiener filter"},
                       .frame_seconds = 2 * hop_seconds,
                       .filter_seconds = 4 * Framing::hops_in_long_hop * hop_seconds,
@@ -76,7 +76,7 @@ Summary summary_of(const ConversationAnalysis& analysis, const Model::Parts& par
   summary.assessment = assess_conversation(analysis, conversation, options);
   summary.unexplained = unexplained_share(analysis, conversation);
   const auto points =
-      static_cast<double>(analysis.diarization.energy.cols() * (Framing(parts.rate).brief().bins() - 1));
+      static_cast<double>(analysis.diarization.energy.cols() * (Framing(parts.rate).short_frames().bins() - 1));
   for (const Interference& talker : interference_in(analysis, conversation)) {
     summary.sources.push_back({parts.microphones[summary.sources.size() * parts.channels_per_source],
                                decibels(talker.own / points / square(conversation.gains[0])),
@@ -124,8 +124,8 @@ std::optional<LearnedParts> learn_conversation(const Recording& recording, const
 
   Summary summary = summary_of(*analysis, parts, options);
   summary.mixing = mixing;
-  summary.timeline = timeline_with(turns_of(analysis->diarization, conversation, array.framing.brief().hop()), parts,
-                                   recording, diagnosis);
+  summary.timeline = timeline_with(turns_of(analysis->diarization, conversation, array.framing.short_frames().hop()),
+                                   parts, recording, diagnosis);
   for (int k = 0; k < parts.sources; ++k) summary.sources[k].active = spans_of(summary.timeline, k, parts.rate);
   return LearnedParts{std::move(parts), std::move(summary)};
 }

@@ -15,10 +15,10 @@ namespace {
 
 // From the sources to the outputs, given the paths from the sources to each output's microphone. Each source gets
 // the shares that it owns. Rumble is shared out equally, which errs least, but for its `direct` part.
-BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const std::vector<Field>& owned,
-                      Field rumble, Field direct) {
+BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, const std::vector<RealGrid>& owned,
+                      RealGrid rumble, RealGrid direct) {
   BinMatrices shared = paths;
-  Field rest = rumble;
+  RealGrid rest = rumble;
   as_array(rest) = 1 - as_array(rumble);
   scale_rows(paths, rest);
   as_array(rumble) -= as_array(direct);
@@ -34,7 +34,7 @@ BinMatrices images_of(BinMatrices paths, const std::vector<Image>& outputs, cons
 
 // The rumble that can go from the microphones straight to the outputs. By way of the demixing it would set filters
 // ringing that were fitted to nothing but hiss. Spare microphones are worth that, for they take out much of it.
-Field direct_rumble(const std::vector<Image>& outputs, const FilterBank& demixing, AudioView audio) {
+RealGrid direct_rumble(const std::vector<Image>& outputs, const FilterBank& demixing, AudioView audio) {
   if (std::ranges::max(outputs, {}, &Image::channel).channel >= demixing.inputs) return rumble_share(audio, 0);
   return rumble_share(audio, demixing.inputs > demixing.outputs ? lowest_voice_hz : highest_rumble_hz);
 }
@@ -67,8 +67,8 @@ FilterBank output_filters(const std::vector<Image>& outputs, const FilterBank& d
   const Index size = next_fft_size(taps);
   BinMatrices response = chosen_rows(response_of(paths, size), rows);
   BinMatrices straight = identity(1, response.bins(), 1);
-  const std::vector<Field> owned = owned_shares(convolve(image_filters(demixing, paths), input));
-  const Field direct = direct_rumble(outputs, demixing, audio);
+  const std::vector<RealGrid> owned = owned_shares(convolve(image_filters(demixing, paths), input));
+  const RealGrid direct = direct_rumble(outputs, demixing, audio);
   response = images_of(std::move(response), outputs, owned, rumble_share(audio), direct);
   scale_rows(straight, direct);
   as_array(straight) /= static_cast<float>(demixing.outputs);

@@ -25,18 +25,18 @@ Solution solve(const Excerpt& excerpt, const Options& options) {
   if (options.sources > 0 || !may_be_underdetermined(solution, excerpt)) return solution;
 
   const Audio outputs = outputs_of(solution, excerpt);
-  const UnderdeterminedCount crowd =
+  const UnderdeterminedCount beyond =
       count_underdetermined(excerpt.microphones(), features_of(solution, excerpt, outputs, options), options.seed);
-  if (crowd.sources > solution.sources && options.linear) {
+  if (beyond.sources > solution.sources && options.linear) {
     solution.log_odds_of_more = std::numeric_limits<double>::infinity();
     return solution;
   }
-  if (crowd.sources > solution.sources) {
+  if (beyond.sources > solution.sources) {
     Options counted = options;
-    counted.sources = crowd.sources;
+    counted.sources = beyond.sources;
     solution = solve_underdetermined(excerpt, counted);
   }
-  solution.log_odds_of_more = crowd.log_odds_of_more;
+  solution.log_odds_of_more = beyond.log_odds_of_more;
   return solution;
 }
 

@@ -13,7 +13,7 @@ constexpr double audible_hz = 20000;
 
 // The band that holds all but a millionth of a channel's energy. Ultrasound counts only if there is much of it.
 double occupied_hz(AudioView channel) {
-  const Stft stft = Stft::lasting(0.032, channel.rate(), 4);
+  const Stft stft = Stft::of_seconds(0.032, channel.rate(), 4);
   const Spectra spectra = stft.analyse(channel);
   const BinMatrices powers = covariance(spectra, spectra);
   std::vector<double> below{0};

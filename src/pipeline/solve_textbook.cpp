@@ -8,7 +8,7 @@
 namespace unmix {
 
 Solution solve_by_textbook(const Excerpt& excerpt, const Options& options) {
-  const Stft stft = options.frame_seconds > 0 ? Stft::lasting(options.frame_seconds, excerpt.audio.rate())
+  const Stft stft = options.frame_seconds > 0 ? Stft::of_seconds(options.frame_seconds, excerpt.audio.rate())
                                               : start_frames(excerpt.audio);
   const Spectra spectra = stft.analyse(with_noise_floor(excerpt.audio));
   const int sources = options.sources > 0 ? options.sources : count_sources(excerpt.microphones(), options.seed);

@@ -141,7 +141,7 @@ double unexplained_share(const Solution& solution, const Excerpt& excerpt, Audio
     return std::min<double>(1, rest.squaredNorm() / (as_vector(microphone[0]).squaredNorm() + 1e-30));
   }
   // The outputs are at different microphones, so they must be filtered to add up to one.
-  const Stft stft = Stft::lasting(std::min(1.0, microphone.seconds() / 20), microphone.rate(), 2);
+  const Stft stft = Stft::of_seconds(std::min(1.0, microphone.seconds() / 20), microphone.rate(), 2);
   const Spectra sources = stft.analyse(outputs);
   Spectra heard = stft.analyse(microphone);
   Spectra explained = product(regression(heard, sources), sources);

@@ -29,7 +29,7 @@ using Bands = Eigen::Array<float, band_count, 1>;
 /// Bands by frames.
 using Plane = Eigen::ArrayXXf;
 
-inline Stft frames_at(int rate) { return Stft::lasting(0.064, rate, 2); }
+inline Stft frames_at(int rate) { return Stft::of_seconds(0.064, rate, 2); }
 
 /// The lowest `bin_count` bins of some frames, with the real parts above the imaginary ones.
 using LowSpectra = Eigen::ArrayXXf;

@@ -15,7 +15,7 @@ namespace unmix {
 namespace {
 
 // Frames that hold most of a room's echo, so that a source has one direction in each bin.
-Stft frames_for(AudioView audio) { return Stft::lasting(std::min(0.5, audio.seconds() / 16), audio.rate(), 2); }
+Stft frames_for(AudioView audio) { return Stft::of_seconds(std::min(0.5, audio.seconds() / 16), audio.rate(), 2); }
 
 // Each microphone goes to the first output that has its sound. If none has, the first output takes what there is.
 FilterBank passing(const Model::Parts& parts, const std::vector<int>& running) {
@@ -77,7 +77,7 @@ Audio as_recorded(const Excerpt& excerpt, const std::vector<float>& offsets) {
 }
 
 // The fourth power of each source's share of the outputs, each of which counts relative to its microphone's level.
-Field dominance_in(AudioView outputs, const Model::Parts& parts, const Diagnosis& diagnosis) {
+RealGrid dominance_in(AudioView outputs, const Model::Parts& parts, const Diagnosis& diagnosis) {
   const int count = parts.sources * parts.channels_per_source;
   const Spectra spectra = frames_for(outputs).analyse(outputs.channel(0, count));
   BinMatrices gains = identity(count, spectra.bins(), count);
@@ -85,8 +85,8 @@ Field dominance_in(AudioView outputs, const Model::Parts& parts, const Diagnosis
     const double level = diagnosis.channels[parts.microphones[output]].rms;
     return static_cast<float>(level > 0 ? 1 / level : 0);
   });
-  const Field powers = output_power(gains, spectra);
-  Field shares(parts.sources, powers.bins(), powers.columns(), 0);
+  const RealGrid powers = output_power(gains, spectra);
+  RealGrid shares(parts.sources, powers.bins(), powers.columns(), 0);
   for_tiles(powers.tiles(), [&](Index tile) {
     Tile total = Tile::Constant(tile_bins, powers.columns(), 1e-20F);
     for (int output = 0; output < count; ++output) {

@@ -29,7 +29,7 @@ class ReducedArray {
   Diagnosis diagnosis_;  // Its useful channels are those that the filters listen to.
   Piece within_;
   Excerpt excerpt_;
-  Field dominance_;  // At each point of the excerpt's spectra: near 1 for a source that is alone, else near 0.
+  RealGrid dominance_;  // At each point of the excerpt's spectra: near 1 for a source that is alone, else near 0.
   std::map<std::vector<int>, std::shared_ptr<const Mask>> masks_;
 };
 

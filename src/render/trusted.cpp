@@ -12,9 +12,9 @@ namespace {
 // that a voice keeps its direction.
 void limit(Range knock, MutableAudioView audio) {
   constexpr float headroom = 3;
-  const Stft stft = Stft::lasting(0.032, audio.rate());
+  const Stft stft = Stft::of_seconds(0.032, audio.rate());
   Spectra spectra = stft.analyse(audio);
-  const Field powers = output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
+  const RealGrid powers = output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
   const Range frames = Range::between(knock.first / stft.hop(), knock.end() / stft.hop() + stft.overlap());
   for (Index tile = 0; tile < spectra.tiles(); ++tile) {
     Tile power = Tile::Constant(tile_bins, spectra.columns(), 1e-30F);

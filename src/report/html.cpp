@@ -168,7 +168,7 @@ std::string to_html(const JobResult& result, const Recording& recording,
   add_statistics(clip, page);
 
   const Eigen::VectorXd scales = normalise(tracks, microphones, clip.befores);
-  const Stft stft = Stft::lasting(0.064, tracks.rate());
+  const Stft stft = Stft::of_seconds(0.064, tracks.rate());
   const Spectra spectra = stft.analyse(tracks);
   const report::Paths paths = report::paths(spectra, microphones, tracks.rate());
   page["hop"] = stft.hop();

@@ -9,25 +9,25 @@ namespace {
 // In less, envelopes correlate by chance.
 constexpr double least_seconds = 2;
 
-// A network with one small hidden layer weighs the clues. It returns a log likelihood for each column.
-Eigen::ArrayXf weigh(const Eigen::MatrixXf& clues) {
+// A network with one small hidden layer weighs the features. It returns a log likelihood for each column.
+Eigen::ArrayXf weigh(const Eigen::MatrixXf& features) {
   using namespace reassignment_weights;
-  using Layer = Eigen::Matrix<float, units, clue_count, Eigen::RowMajor>;
-  using Clues = Eigen::Vector<float, clue_count>;
+  using Layer = Eigen::Matrix<float, units, feature_count, Eigen::RowMajor>;
+  using Input = Eigen::Vector<float, feature_count>;
   using Units = Eigen::Vector<float, units>;
-  return Eigen::ArrayXf::NullaryExpr(clues.cols(), [&](Index column) {
-    const Clues found = clues.col(column);
+  return Eigen::ArrayXf::NullaryExpr(features.cols(), [&](Index column) {
+    const Input found = features.col(column);
     const Units active = (Layer::Map(hidden.data()).lazyProduct(found) + Units::Map(biases.data())).cwiseMax(0);
-    return Units::Map(output.data()).dot(active) + Clues::Map(direct.data()).dot(found);
+    return Units::Map(output.data()).dot(active) + Input::Map(direct.data()).dot(found);
   });
 }
 
 }  // namespace
 
-std::vector<Field> owned_shares(AudioView images) {
+std::vector<RealGrid> owned_shares(AudioView images) {
   const int count = images.channels();
   const Stft stft = reassignment_frames(images.rate());
-  std::vector<Field> shares(count, Field(count, stft.bins(), 1, 0));
+  std::vector<RealGrid> shares(count, RealGrid(count, stft.bins(), 1, 0));
   for (int k = 0; k < count; ++k) std::fill_n(shares[k].at(k, 0), shares[k].row_stride(), 1.0F);
   if (count == 1 || images.seconds() < least_seconds) return shares;
 

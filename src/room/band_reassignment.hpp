@@ -13,6 +13,6 @@ namespace unmix {
 ///
 /// `images` are the outputs as one microphone hears them. Element k of the result has a row for each output, and one
 /// column: the share of that output that belongs to source k. The shares of an output sum to 1.
-std::vector<Field> owned_shares(AudioView images);
+std::vector<RealGrid> owned_shares(AudioView images);
 
 }  // namespace unmix

@@ -10,7 +10,7 @@ using Eigen::ArrayXXf;
 Spectra low_spectra(AudioView audio) {
   constexpr Index bins = 256;
   constexpr Index fewest_frames = 8;
-  const Stft stft = Stft::lasting(0.064, audio.rate(), 2);
+  const Stft stft = Stft::of_seconds(0.064, audio.rate(), 2);
   const Index frames = stft.frames_for(audio.frames()) - 2;
   Spectra spectra(audio.channels(), bins, std::max(frames, fewest_frames), 0);
   parallel_for(audio.channels(), [&](Index index) {
@@ -29,13 +29,13 @@ Spectra low_spectra(AudioView audio) {
   return spectra;
 }
 
-Tile total_of(const Field& powers, Index tile) {
+Tile total_of(const RealGrid& powers, Index tile) {
   Tile total = Tile::Constant(tile_bins, powers.columns(), 1e-30F);
   for (int row = 0; row < powers.rows(); ++row) total += tile_of(powers, row, tile);
   return total;
 }
 
-Field powers_of(const Spectra& spectra) {
+RealGrid powers_of(const Spectra& spectra) {
   return output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
 }
 

@@ -17,10 +17,10 @@ inline constexpr Index low_bands = 20;
 /// 64 ms frames, 32 ms apart, up to 4 kHz. Silence fills in what a very short or narrow sound lacks.
 Spectra low_spectra(AudioView audio);
 
-Field powers_of(const Spectra& spectra);
+RealGrid powers_of(const Spectra& spectra);
 
 /// The sum of the rows, which is never quite zero.
-Tile total_of(const Field& powers, Index tile);
+Tile total_of(const RealGrid& powers, Index tile);
 
 /// For each point, the share of its power that is no echo of earlier ones. The mean of `powers` is about 1.
 Tile bin_onsets(const Tile& powers);

@@ -133,7 +133,7 @@ inline constexpr Classifier gain{
 };
 
 /// Is every output of a quick masking a source, when there is one more than microphones?
-inline constexpr Classifier crowd{
+inline constexpr Classifier one_beyond{
     .bias = -13.267,
     .least =
         {.low_dominance = 0.795, .presence = 9.403, .voicing = 27.423, .onset_dominance = 0.621, .placement = 1.886},
@@ -142,7 +142,7 @@ inline constexpr Classifier crowd{
 };
 
 /// What the final outputs without a mask add to that.
-inline constexpr Classifier crowd_before{
+inline constexpr Classifier one_beyond_before{
     .least = {.novelty = 1.316, .focus = -3.416},
     .mean = {.weighted_dominance = -5.54, .voicing = -16.425},
     .most = {.dominance = 1.566,
@@ -153,8 +153,8 @@ inline constexpr Classifier crowd_before{
              .directness = -2.72},
 };
 
-/// The same as `crowd`, for two more or three.
-inline constexpr Classifier larger_crowd{
+/// The same as `one_beyond`, for two more or three.
+inline constexpr Classifier several_beyond{
     .bias = 30.56,
     .least = {.low_dominance = 1.199,
               .coherence = 1.255,
@@ -168,7 +168,7 @@ inline constexpr Classifier larger_crowd{
 };
 
 /// What the masking with one output fewer adds to that.
-inline constexpr Classifier larger_crowd_before{
+inline constexpr Classifier several_beyond_before{
     .least = {.bass_agreement = 2.132, .novelty = 2.056},
     .mean =
         {.weighted_dominance = -6.9, .voicing = -13.055, .novelty = -3.798, .focus = -7.414, .misplacement = -5.887},

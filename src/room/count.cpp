@@ -55,9 +55,10 @@ UnderdeterminedCount count_underdetermined(AudioView audio, Features separated, 
   const Audio narrow = with_noise_floor(narrow_band(audio));
   for (; count.sources < most_underdetermined_sources; ++count.sources) {
     Features masked = features_at_first(quick_masking(narrow, count.sources + 1, seed), narrow);
-    const double odds = count.sources == audio.channels()
-                            ? classifiers::crowd.odds(masked) + classifiers::crowd_before.odds(separated)
-                            : classifiers::larger_crowd.odds(masked) + classifiers::larger_crowd_before.odds(separated);
+    const double odds =
+        count.sources == audio.channels()
+            ? classifiers::one_beyond.odds(masked) + classifiers::one_beyond_before.odds(separated)
+            : classifiers::several_beyond.odds(masked) + classifiers::several_beyond_before.odds(separated);
     if (!(odds > log_odds_for_a_mask)) return {count.sources, odds};
     separated = std::move(masked);
   }

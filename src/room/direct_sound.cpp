@@ -19,14 +19,14 @@ struct Covariances {
 
 Covariances covariances_of(const Spectra& image) {
   const int size = image.rows();
-  const Field powers = powers_of(image);
+  const RealGrid powers = powers_of(image);
   BinMatrices both(2 * size, image.bins(), size);
   for_tiles(image.tiles(), [&](Index tile) {
     Tile power = total_of(powers, tile);
     const Cell mean = power.rowwise().mean() + 1e-12F;
     power.colwise() /= mean;
     const Tile onset = bin_onsets(power);
-    Field weights(2, tile_bins, power.cols());
+    RealGrid weights(2, tile_bins, power.cols());
     tile_of(weights, 0, 0) = (onset / (power + 0.1F)).colwise() / mean;
     tile_of(weights, 1, 0) = ((1 - onset) / (power + 0.01F)).colwise() / mean;
     kernels::weighted_covariances(image.tile(tile), weights.tile(0), both.tile(tile));
@@ -56,7 +56,7 @@ BinMatrices steering_vector(const BinMatrices& onsets, int reference, int rate) 
 // Minimum-variance distortionless beams, from the microphones to each reference.
 FilterBank beams_for(AudioView image, const std::vector<int>& references) {
   // On longer frames a reflection would be coherent with the direct sound, and be used to cancel it.
-  auto [onsets, echo] = covariances_of(Stft::lasting(0.016, image.rate(), 2).analyse(image));
+  auto [onsets, echo] = covariances_of(Stft::of_seconds(0.016, image.rate(), 2).analyse(image));
   // A real array never quite fits its steering vectors.
   load_diagonal(echo, 0.1F, 1e-9F);
   const BinMatrices precision = inverse(std::move(echo));

@@ -12,14 +12,14 @@ constexpr int most_microphones = 4;
 constexpr Index first_bin = 6;  // Above the rumble.
 
 // Stacked. Each point counts as far as it is an onset and the output's own, and hardly by its loudness.
-BinMatrices onset_covariances(const Field& separated, const Spectra& white) {
-  const Field heard = powers_of(white);
+BinMatrices onset_covariances(const RealGrid& separated, const Spectra& white) {
+  const RealGrid heard = powers_of(white);
   BinMatrices covariances(separated.rows() * white.rows(), white.bins(), white.rows());
   for_tiles(white.tiles(), [&](Index tile) {
     const Tile power = total_of(heard, tile);
     const Tile onset = bin_onsets(power) / (power + 0.3F * static_cast<float>(white.rows()));
     const Tile all = total_of(separated, tile);
-    Field weights(separated.rows(), tile_bins, power.cols());
+    RealGrid weights(separated.rows(), tile_bins, power.cols());
     for (int k = 0; k < separated.rows(); ++k)
       tile_of(weights, k, 0) = onset * (tile_of(separated, k, tile) / all).max(1e-3F).square().square();
     kernels::weighted_covariances(white.tile(tile), weights.tile(0), covariances.tile(tile));
@@ -40,7 +40,7 @@ BinMatrices with_unit_trace(const BinMatrices& matrices) {
 }
 
 // From the spread of each bin's eigenvalues, which add up to 1.
-double focus_of(const Field& values) {
+double focus_of(const RealGrid& values) {
   double sum = 0;
   for (Index bin = first_bin; bin < values.bins(); ++bin) {
     double squares = 0;
@@ -51,7 +51,7 @@ double focus_of(const Field& values) {
 }
 
 // A swapped band can rise and fall with the wrong voice, if the pitches are alike. Its delays still tell.
-void measure_placement(const BinMatrices& phases, const BinMatrices& paths, const Field& powers,
+void measure_placement(const BinMatrices& phases, const BinMatrices& paths, const RealGrid& powers,
                        std::vector<Direction>& directions) {
   const int count = phases.rows();
   Eigen::ArrayXXd misfit(count, count);  // Of each output's phases to each one's delays.
@@ -91,7 +91,7 @@ std::vector<Direction> directions_of(const Spectra& outputs, AudioView microphon
   if (size < 2) return directions;
   const Spectra spectra = low_spectra(microphones.channel(0, size));
   const BinWhitening whitening = principal_components(covariance(spectra, spectra), size);
-  const Field powers = powers_of(outputs);
+  const RealGrid powers = powers_of(outputs);
   const BinMatrices covariances = onset_covariances(powers, product(whitening.whiten, spectra));
   // One bin more makes the size of the transform in `direct_paths` a power of two.
   BinMatrices steering(outputs.rows(), spectra.bins() + 1, size, 0);

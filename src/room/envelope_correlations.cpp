@@ -14,10 +14,10 @@ Cell over(const Cell& values, float limit) { return (values - limit).max(0).min(
 
 }  // namespace
 
-EnvelopeCorrelations envelope_correlations(const Field& envelopes, const Field& weights) {
+EnvelopeCorrelations envelope_correlations(const RealGrid& envelopes, const RealGrid& weights) {
   const Index frames = envelopes.columns();
   const Index count = std::min(most_witnesses, envelopes.bins() / witness_step);
-  const Field zeros(envelopes.rows(), envelopes.bins(), envelopes.rows(), 0);
+  const RealGrid zeros(envelopes.rows(), envelopes.bins(), envelopes.rows(), 0);
   EnvelopeCorrelations sums{zeros, zeros};
   Buffer<float> witnesses(frames * kernels::padded_rank(count));
   for (int k = 0; k < envelopes.rows(); ++k) {
@@ -28,7 +28,7 @@ EnvelopeCorrelations envelope_correlations(const Field& envelopes, const Field& 
     }
     for_tiles(envelopes.tiles(), [&](Index tile) {
       const Cell bins = Cell::LinSpaced(0, tile_bins - 1) + static_cast<float>(tile * tile_bins);
-      Field correlations(1, tile_bins, count);
+      RealGrid correlations(1, tile_bins, count);
       for (int j = 0; j < envelopes.rows(); ++j) {
         kernels::sum_over_frames(envelopes.at(j, tile), witnesses.data(), count, frames, correlations.at(0, 0));
         for (Index i = 0; i < count; ++i) {

@@ -9,12 +9,12 @@ namespace unmix {
 struct EnvelopeCorrelations {
   /// A sum of the fourth powers of the correlations, in which a few close matches, such as the partials of one note,
   /// outweigh many loose ones.
-  Field anywhere;
+  RealGrid anywhere;
   /// A sum of the correlations themselves, within about 130 Hz.
-  Field nearby;
+  RealGrid nearby;
 };
 
 /// The bins are those of 64 ms frames. `weights` has one column: each bin's say.
-EnvelopeCorrelations envelope_correlations(const Field& envelopes, const Field& weights);
+EnvelopeCorrelations envelope_correlations(const RealGrid& envelopes, const RealGrid& weights);
 
 }  // namespace unmix

@@ -91,7 +91,7 @@ double novelty(const ArrayXXf& own, const ArrayXXf& others) {
 
 // Two voices seldom begin in the same bin at once, but one voice in two outputs always does.
 std::vector<double> crosstalk(const Spectra& spectra) {
-  const Field powers = powers_of(spectra);
+  const RealGrid powers = powers_of(spectra);
   std::vector<double> own(powers.rows(), 1e-9);
   std::vector<double> shared(powers.rows());
   for (Index tile = 0; tile < powers.tiles() * 3 / 4; ++tile) {

@@ -32,7 +32,7 @@ class Stages {
   void low_rank(int bases, int rounds, Random& random) {
     LowRankModel model({white_.rows(), bases, false}, white_, random);
     // Random bases would undo what the matrices have learned.
-    const Field power = output_power(demixing_, white_);
+    const RealGrid power = output_power(demixing_, white_);
     for (int round = 0; round < 5; ++round) model.fit(power);
     demix(white_, model, rule_, rounds, demixing_);
     align();
@@ -73,7 +73,7 @@ Eigen::MatrixXd BinSeparation::powers() const {
 
 Stft start_frames(AudioView audio, double seconds) {
   constexpr double fewest_frames = 20;  // End to end.
-  return Stft::lasting(std::min(seconds, audio.seconds() / fewest_frames), audio.rate());
+  return Stft::of_seconds(std::min(seconds, audio.seconds() / fewest_frames), audio.rate());
 }
 
 BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random) {

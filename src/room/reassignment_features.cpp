@@ -15,9 +15,9 @@ namespace {
 constexpr Index most_bins = 512;
 
 // A row for each pair of outputs, j * n + k, and a column for each bin.
-using Clue = Eigen::ArrayXXf;
+using PairTable = Eigen::ArrayXXf;
 
-// The outputs' lowest bins, and what several clues need of them.
+// The outputs' lowest bins, and what several features need of them.
 class Outputs {
  public:
   explicit Outputs(const Spectra& images)
@@ -28,71 +28,72 @@ class Outputs {
     share_ = power_ / sum_over_k(swapped(power_));
   }
 
-  std::vector<Clue> clues() const {
-    const Clue same = tabulate([](int j, int k, Index) { return j == k ? 1.0F : 0.0F; });
+  std::vector<PairTable> features() const {
+    const PairTable same = tabulate([](int j, int k, Index) { return j == k ? 1.0F : 0.0F; });
     const float length = std::log(static_cast<float>(std::min<Index>(spectra_.columns(), 640)) / 320);
-    std::vector<Clue> all{same, share_, (smoothed(swapped(share_)) + 1e-3F).log() / 3,
-                          tabulate([](int, int, Index bin) { return std::log(static_cast<float>(bin + 1) / 32) / 2; }),
-                          Clue::Constant(same.rows(), bins_, length)};
+    std::vector<PairTable> all{
+        same, share_, (smoothed(swapped(share_)) + 1e-3F).log() / 3,
+        tabulate([](int, int, Index bin) { return std::log(static_cast<float>(bin + 1) / 32) / 2; }),
+        PairTable::Constant(same.rows(), bins_, length)};
 
     // Two outputs that hold one source are copies of each other, early and late.
-    const Clue norms = power_.sqrt() * swapped(power_.sqrt());
-    const Clue in_phase = tabulate([&](int j, int k, Index bin) { return covariances_.get(j, bin, k).real(); });
-    const Clue late = 2 * (1 - same) * smoothed(echo() / norms);
+    const PairTable norms = power_.sqrt() * swapped(power_.sqrt());
+    const PairTable in_phase = tabulate([&](int j, int k, Index bin) { return covariances_.get(j, bin, k).real(); });
+    const PairTable late = 2 * (1 - same) * smoothed(echo() / norms);
     all.insert(all.end(), {(1 - same) * in_phase / norms, late, swapped(late)});
 
     // They rise and fall together, more than the same two do in other bins.
     BinMatrices to_unit_power = identity(count_, bins_, count_);
     scale_rows(to_unit_power, [&](int j, Index bin) { return 1 / std::sqrt(power_(j * count_, bin)); });
-    const Field power = output_power(to_unit_power, spectra_);
-    const Clue alone = 2 * (1 - same) * swapped(time_alone(power));
-    const Field magnitudes = magnitude_envelopes(power);
-    const Clue together = (1 - same) * correlations(magnitudes);
-    const Clue say = power_.pow(0.3F);
-    const Eigen::ArrayXf usual = (together * say).rowwise().sum() / say.rowwise().sum();
+    const RealGrid power = output_power(to_unit_power, spectra_);
+    const PairTable alone = 2 * (1 - same) * swapped(time_alone(power));
+    const RealGrid magnitudes = magnitude_envelopes(power);
+    const PairTable together = (1 - same) * correlations(magnitudes);
+    const PairTable weight = power_.pow(0.3F);
+    const Eigen::ArrayXf usual = (together * weight).rowwise().sum() / weight.rowwise().sum();
     all.insert(all.end(), {alone, smoothed(alone), smoothed(together), usual.replicate(1, bins_)});
 
-    add_kinship(magnitudes, all);
-    add_kinship(onset_envelopes(magnitudes), all);
-    add_kinship(level_envelopes(power), all);
+    add_envelope_correlations(magnitudes, all);
+    add_envelope_correlations(onset_envelopes(magnitudes), all);
+    add_envelope_correlations(level_envelopes(power), all);
     return all;
   }
 
  private:
   template <class Value>
-  Clue tabulate(const Value& value) const {
-    return Clue::NullaryExpr(count_ * count_, bins_, [&](Index pair, Index bin) {
+  PairTable tabulate(const Value& value) const {
+    return PairTable::NullaryExpr(count_ * count_, bins_, [&](Index pair, Index bin) {
       return value(static_cast<int>(pair / count_), static_cast<int>(pair % count_), bin);
     });
   }
 
-  Clue from(const Field& field) const {
-    return tabulate([&](int j, int k, Index bin) { return field.get(j, bin, k); });
+  PairTable from(const RealGrid& grid) const {
+    return tabulate([&](int j, int k, Index bin) { return grid.get(j, bin, k); });
   }
 
-  Clue swapped(const Clue& clue) const {
-    return tabulate([&](int j, int k, Index bin) { return clue(k * count_ + j, bin); });
+  PairTable swapped(const PairTable& table) const {
+    return tabulate([&](int j, int k, Index bin) { return table(k * count_ + j, bin); });
   }
 
-  Clue sum_over_k(const Clue& clue) const {
-    return tabulate([&](int j, int, Index bin) { return clue.col(bin).segment(j * count_, count_).sum(); });
+  PairTable sum_over_k(const PairTable& table) const {
+    return tabulate([&](int j, int, Index bin) { return table.col(bin).segment(j * count_, count_).sum(); });
   }
 
-  Clue smoothed(const Clue& clue) const {
+  PairTable smoothed(const PairTable& table) const {
     constexpr Index reach = 4;
-    Clue result = Clue::Zero(clue.rows(), bins_);
+    PairTable result = PairTable::Zero(table.rows(), bins_);
     for (Index bin = 0; bin < bins_; ++bin) {
       for (Index step = 1 - reach; step < reach; ++step) {
         result.col(bin) += static_cast<float>(reach - std::abs(step)) / square(reach) *
-                           clue.col(std::clamp<Index>(bin + step, 0, bins_ - 1));
+                           table.col(std::clamp<Index>(bin + step, 0, bins_ - 1));
       }
     }
     return result;
   }
 
   // How well output k's last six frames predict output j.
-  Clue echo() const {
-    Field sums(count_, bins_, count_, 0);
+  PairTable echo() const {
+    RealGrid sums(count_, bins_, count_, 0);
     for_tiles(spectra_.tiles(), [&](Index tile) {
       BinMatrices lagged(count_, tile_bins, count_);
       for (Index lag = 1; lag <= 6; ++lag) {
@@ -112,8 +113,8 @@ class Outputs {
   }
 
   // The share of output j's energy that comes while output k and its echo are 16 dB weaker. `power` has means of 1.
-  Clue time_alone(const Field& power) const {
-    Field sums(count_, bins_, count_);
+  PairTable time_alone(const RealGrid& power) const {
+    RealGrid sums(count_, bins_, count_);
     for_tiles(sums.tiles(), [&](Index tile) {
       for (int j = 0; j < count_; ++j) {
         for (int k = 0; k < count_; ++k) {
@@ -131,8 +132,8 @@ class Outputs {
     return from(sums);
   }
 
-  Clue correlations(const Field& envelopes) const {
-    Field sums(count_, bins_, count_);
+  PairTable correlations(const RealGrid& envelopes) const {
+    RealGrid sums(count_, bins_, count_);
     for_tiles(sums.tiles(), [&](Index tile) {
       for (int j = 0; j < count_; ++j) {
         for (int k = 0; k < count_; ++k) {
@@ -144,16 +145,16 @@ class Outputs {
     return from(sums);
   }
 
-  // Source k's part in all the kin of this bin of j, the same with the bins beside it, and how many those kin are.
-  void add_kinship(const Field& envelopes, std::vector<Clue>& all) const {
-    Field weights(count_, bins_, 1);
+  // Source k's share of the bins whose envelopes correlate with this bin of j, the same smoothed, and their total.
+  void add_envelope_correlations(const RealGrid& envelopes, std::vector<PairTable>& all) const {
+    RealGrid weights(count_, bins_, 1);
     for (int k = 0; k < count_; ++k) {
       for (Index bin = 0; bin < bins_; ++bin) weights.set(k, bin, 0, std::pow(share_(k * count_, bin), 0.25F));
     }
     const EnvelopeCorrelations found = envelope_correlations(envelopes, weights);
-    const Clue kin = from(found.anywhere) + 0.015F;
-    const Clue mean = sum_over_k(kin) / static_cast<float>(count_);
-    const Clue lead = (kin / mean).log();
+    const PairTable correlated = from(found.anywhere) + 0.015F;
+    const PairTable mean = sum_over_k(correlated) / static_cast<float>(count_);
+    const PairTable lead = (correlated / mean).log();
     all.insert(all.end(), {lead, smoothed(lead), mean.log() / 3, smoothed(from(found.nearby)) / 3});
   }
 
@@ -161,16 +162,16 @@ class Outputs {
   Index bins_;
   Spectra spectra_;
   BinMatrices covariances_;
-  Clue power_;  // Of output j.
-  Clue share_;  // Output j's, of the power of all.
+  PairTable power_;  // Of output j.
+  PairTable share_;  // Output j's, of the power of all.
 };
 
 }  // namespace
 
 Eigen::MatrixXf reassignment_features(const Spectra& images) {
-  const std::vector<Clue> clues = Outputs(images).clues();
-  Eigen::MatrixXf table(clues.size(), clues[0].size());
-  for (Index row = 0; row < table.rows(); ++row) table.row(row) = clues[row].reshaped().transpose();
+  const std::vector<PairTable> features = Outputs(images).features();
+  Eigen::MatrixXf table(features.size(), features[0].size());
+  for (Index row = 0; row < table.rows(); ++row) table.row(row) = features[row].reshaped().transpose();
   return table;
 }
 

@@ -1,11 +1,11 @@
-// Printed by tests/bench/fit_reassignment.py. Run that again after any change to the clues.
+// Printed by tests/bench/fit_reassignment.py. Run that again after any change to the features.
 #pragma once
 
 #include <array>
 
 namespace unmix::reassignment_weights {
 
-inline constexpr int clue_count = 24;
+inline constexpr int feature_count = 24;
 inline constexpr int units = 12;
 
 inline constexpr std::array<float, 288> hidden{

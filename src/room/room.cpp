@@ -57,7 +57,7 @@ RoomSeparation separate_components(AudioView audio, const Eigen::VectorXd& level
   const Audio sources = convolve(result.demixing, components);
 
   result.demixing = after_matrix(rotation.cast<float>(), result.demixing);
-  const Stft stft = Stft::lasting(result.settings.frame_seconds, audio.rate(), 2);
+  const Stft stft = Stft::of_seconds(result.settings.frame_seconds, audio.rate(), 2);
   Spectra spectra = stft.analyse(sources);
   const BinMatrices powers = covariance(spectra, spectra);
   scale_rows(spectra, [&](int k, Index bin) { return 1 / std::sqrt(powers.get(k, bin, k).real() + 1e-20F); });

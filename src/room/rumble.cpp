@@ -4,11 +4,11 @@
 
 namespace unmix {
 
-Field rumble_share(AudioView audio, double highest_hz) {
-  const Stft stft = Stft::lasting(0.128, audio.rate(), 2);
+RealGrid rumble_share(AudioView audio, double highest_hz) {
+  const Stft stft = Stft::of_seconds(0.128, audio.rate(), 2);
   const Spectra spectra = stft.analyse(audio.channel(0));
   const double hz_per_bin = audio.rate() / static_cast<double>(stft.size());
-  Field share(1, spectra.bins(), 1, 0);
+  RealGrid share(1, spectra.bins(), 1, 0);
 
   for (Index bin = 0; static_cast<double>(bin) * hz_per_bin < highest_hz; ++bin) {
     std::vector<float> powers(spectra.columns());

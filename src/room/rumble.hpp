@@ -11,6 +11,6 @@ inline constexpr double highest_rumble_hz = 160;
 /// For each frequency, how surely the first channel holds only the steady rumble of a building, from 0 to 1: one row
 /// and one column. Nothing tells the sources apart there, so whatever demixing does with it is chance. It is 1 below
 /// any voice, and 0 from `highest_hz` up.
-Field rumble_share(AudioView audio, double highest_hz = highest_rumble_hz);
+RealGrid rumble_share(AudioView audio, double highest_hz = highest_rumble_hz);
 
 }  // namespace unmix

@@ -13,7 +13,7 @@ namespace unmix::student {
 namespace {
 
 // Long enough to resolve a voice's harmonics, short enough to resolve its syllables.
-Stft short_frames(int rate) { return Stft::lasting(0.064, rate, 2); }
+Stft short_frames(int rate) { return Stft::of_seconds(0.064, rate, 2); }
 
 // Leaves the frame's gradient in the FFT's samples. The two real bins count half.
 float score_frame(Fft& fft) {
@@ -54,10 +54,10 @@ double cost(AudioView sources, MutableAudioView gradient) {
   return weight * std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(sources.frames());
 }
 
-Field best_gains(AudioView sources) {
+RealGrid best_gains(AudioView sources) {
   const Spectra spectra = short_frames(sources.rate()).analyse(sources);
-  const Field power = output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
-  Field logs(power.rows(), power.bins(), 1);
+  const RealGrid power = output_power(identity(spectra.rows(), spectra.bins(), spectra.rows()), spectra);
+  RealGrid logs(power.rows(), power.bins(), 1);
 
   for_tiles(power.tiles(), [&](Index tile) {
     for (int k = 0; k < power.rows(); ++k) {
@@ -77,7 +77,7 @@ Field best_gains(AudioView sources) {
       Cell::Map(logs.at(k, tile)) = floor.log() / -2;
     }
   });
-  Field gains(logs.rows(), logs.bins(), 1);
+  RealGrid gains(logs.rows(), logs.bins(), 1);
   constexpr Index reach = 3;
   for (int k = 0; k < logs.rows(); ++k) {
     for (Index bin = 0; bin < logs.bins(); ++bin) {

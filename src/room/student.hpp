@@ -16,6 +16,6 @@ double cost(AudioView sources, MutableAudioView gradient);
 
 /// The gain for each source and bin that makes the cost least once log |gain|^2 is taken from it, smoothed over the
 /// bins. One column.
-Field best_gains(AudioView sources);
+RealGrid best_gains(AudioView sources);
 
 }  // namespace unmix::student

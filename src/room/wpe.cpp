@@ -95,7 +95,7 @@ class TilePredictor {
   int reach_;
   Index frames_;
   Spectra padded_;    // With silence before the first frame.
-  Field weights_;     // With zeros after the last.
+  RealGrid weights_;  // With zeros after the last.
   BinMatrices sums_;  // The correlations of the past with itself, above those of the present with the past.
   std::vector<Product> products_;
 };
@@ -140,12 +140,12 @@ BinMatrices predict_echo(const Spectra& spectra, int microphones, const WpeSetti
 
 FilterBank wpe_filters(AudioView audio, int microphones) {
   // Two hops are then the 48 ms of early sound. More overlap takes three times as long, and does no better.
-  return echo_filters(audio, microphones, Stft::lasting(0.048, audio.rate(), 2), /*delay=*/2, /*echo_seconds=*/0.5);
+  return echo_filters(audio, microphones, Stft::of_seconds(0.048, audio.rate(), 2), /*delay=*/2, /*echo_seconds=*/0.5);
 }
 
 FilterBank own_echo_filter(AudioView source) {
   // Any sooner, and it would take a voice's pitch for an echo.
-  return echo_filters(source, 1, Stft::lasting(0.032, source.rate(), 4), /*delay=*/2, /*echo_seconds=*/0.3);
+  return echo_filters(source, 1, Stft::of_seconds(0.032, source.rate(), 4), /*delay=*/2, /*echo_seconds=*/0.3);
 }
 
 FilterBank without(const FilterBank& echo) {

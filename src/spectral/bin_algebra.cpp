@@ -67,8 +67,8 @@ BinMatrices covariance(const BinMatrices& a, const BinMatrices& b) {
   return result;
 }
 
-Field output_power(const BinMatrices& demixing, const Spectra& spectra) {
-  Field power(demixing.rows(), spectra.bins(), spectra.columns());
+RealGrid output_power(const BinMatrices& demixing, const Spectra& spectra) {
+  RealGrid power(demixing.rows(), spectra.bins(), spectra.columns());
   for_tiles(spectra.tiles(),
             [&](Index tile) { kernels::output_power(demixing.tile(tile), spectra.tile(tile), power.tile(tile)); });
   return power;
@@ -128,7 +128,7 @@ void scale_rows(BinMatrices& matrices, const std::function<std::complex<float>(i
   });
 }
 
-void scale_rows(BinMatrices& matrices, const Field& gains) {
+void scale_rows(BinMatrices& matrices, const RealGrid& gains) {
   const double ratio = static_cast<double>(gains.bins() - 1) / static_cast<double>(matrices.bins() - 1);
   scale_rows(matrices, [&](int row, Index bin) {
     const int k = row % gains.rows();
@@ -141,7 +141,7 @@ void scale_rows(BinMatrices& matrices, const Field& gains) {
 
 BinEigenpairs hermitian_eigen(BinMatrices matrices) {
   const int size = matrices.rows();
-  BinEigenpairs pairs{Field(size, matrices.bins(), 1), BinMatrices(size, matrices.bins(), size)};
+  BinEigenpairs pairs{RealGrid(size, matrices.bins(), 1), BinMatrices(size, matrices.bins(), size)};
   for_tiles(matrices.tiles(), [&](Index tile) {
     kernels::diagonalise(matrices.tile(tile), pairs.vectors.tile(tile));
     for (int k = 0; k < size; ++k) std::copy_n(matrices.at(k, tile, k), tile_bins, pairs.values.at(k, tile));

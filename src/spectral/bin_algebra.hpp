@@ -43,7 +43,7 @@ BinMatrices product(const BinMatrices& a, const BinMatrices& b);
 /// The mean over the columns of a b^H: for spectra, their cross-spectral matrices.
 BinMatrices covariance(const BinMatrices& a, const BinMatrices& b);
 /// |demixing spectra|^2
-Field output_power(const BinMatrices& demixing, const Spectra& spectra);
+RealGrid output_power(const BinMatrices& demixing, const Spectra& spectra);
 
 /// Turns `right` into left^-1 right, and destroys `left`. Returns the mean over the bins of log |det left|^2.
 double solve_in_place(BinMatrices& left, BinMatrices& right);
@@ -62,10 +62,10 @@ void scale_rows(BinMatrices& matrices, const std::function<std::complex<float>(i
 
 /// The same by `gains`, which has one column, and one row or as many, on any number of bins from zero frequency to the
 /// highest.
-void scale_rows(BinMatrices& matrices, const Field& gains);
+void scale_rows(BinMatrices& matrices, const RealGrid& gains);
 
 struct BinEigenpairs {
-  Field values;         ///< One column, largest first.
+  RealGrid values;      ///< One column, largest first.
   BinMatrices vectors;  ///< Each row is the adjoint of an eigenvector.
 };
 BinEigenpairs hermitian_eigen(BinMatrices matrices);

@@ -70,6 +70,6 @@ using Spectra = Grid<std::complex<float>>;
 /// A complex matrix for each bin.
 using BinMatrices = Grid<std::complex<float>>;
 /// Real values, such as power: sources by frames.
-using Field = Grid<float>;
+using RealGrid = Grid<float>;
 
 }  // namespace unmix

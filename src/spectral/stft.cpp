@@ -20,7 +20,7 @@ Stft::Stft(Index size, int overlap) : overlap_(overlap), analysis_(size), synthe
   }
 }
 
-Stft Stft::lasting(double frame_seconds, int rate, int overlap) {
+Stft Stft::of_seconds(double frame_seconds, int rate, int overlap) {
   return {nearest_fft_size(frame_seconds * rate), overlap};
 }
 

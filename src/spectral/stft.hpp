@@ -12,7 +12,7 @@ class Stft {
  public:
   /// `size` is one of the FFT's sizes, and `overlap` is 2 or 4. The window is Hann, or its root for 2.
   Stft(Index size, int overlap);
-  static Stft lasting(double frame_seconds, int rate, int overlap = 4);
+  static Stft of_seconds(double frame_seconds, int rate, int overlap = 4);
 
   Index size() const { return static_cast<Index>(analysis_.size()); }
   Index hop() const { return size() / overlap_; }

@@ -91,13 +91,13 @@ std::vector<Move> find_seatings(const Model::Parts& parts, const Recording& reco
 }  // namespace
 
 Eigen::ArrayXd mean_log_power(AudioView outputs, AudioView yardstick) {
-  const Stft stft = Stft::lasting(0.064, outputs.rate(), 2);
+  const Stft stft = Stft::of_seconds(0.064, outputs.rate(), 2);
   const Index tiles = std::min<Index>(16, stft.bins() / tile_bins);
   const BinMatrices one = identity(1, stft.bins(), 1);
   Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(stft.frames_for(outputs.frames()));
   for (int k = 0; k < outputs.channels(); ++k) {
-    const Field powers = output_power(one, stft.analyse(outputs.channel(k)));
-    const Field usual = output_power(one, stft.analyse(yardstick.channel(k)));
+    const RealGrid powers = output_power(one, stft.analyse(outputs.channel(k)));
+    const RealGrid usual = output_power(one, stft.analyse(yardstick.channel(k)));
     for (Index tile = 0; tile < tiles; ++tile) {
       const Cell floor = 1e-4F * tile_of(usual, 0, tile).rowwise().mean() + 1e-20F;
       sum += (tile_of(powers, 0, tile).colwise() + floor).log().colwise().mean().transpose().cast<double>();

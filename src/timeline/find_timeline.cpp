@@ -44,7 +44,7 @@ FoundTimeline timeline_of(const Model::Parts& parts, const Recording& recording,
     return {timeline_with(select_filter_banks(parts, recording, progress), parts, recording, diagnosis)};
   const Array array = array_of(*parts.conversation, recording, parts.offsets, diagnosis.faults);
   const Diarization found = diarize(array, *parts.conversation, progress);
-  const std::vector<Turn> turns = turns_of(found, *parts.conversation, array.framing.brief().hop());
+  const std::vector<Turn> turns = turns_of(found, *parts.conversation, array.framing.short_frames().hop());
   return {timeline_with(turns, parts, recording, diagnosis), found.unknown};
 }
 

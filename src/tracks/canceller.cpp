@@ -47,10 +47,12 @@ void Canceller::keep_leads() {
   constexpr float clear_lead = 4;  // In magnitude, over what may be bleed.
   Eigen::ArrayXXf shut(frames(), set_.tracks());
   for (int track = 0; track < set_.tracks(); ++track) {
-    Field bleed = possible_bleed(track, false);
-    Field own(1, tile_bins, frames(), 0);
+    RealGrid bleed = possible_bleed(track, false);
+    RealGrid own(1, tile_bins, frames(), 0);
     kernels::add_echoing_power(heard(track), frames(), echo_decay, 1, own.at(0, 0));
-    const auto magnitudes = [](Field& power) -> Eigen::ArrayXf { return tile_of(power, 0, 0).sqrt().colwise().sum(); };
+    const auto magnitudes = [](RealGrid& power) -> Eigen::ArrayXf {
+      return tile_of(power, 0, 0).sqrt().colwise().sum();
+    };
     shut.col(track) = (4 - 3 * magnitudes(own) / (clear_lead * magnitudes(bleed) + 1e-20F)).max(0).min(1);
   }
   for (int track = 0; track < set_.tracks(); ++track) {
@@ -103,20 +105,20 @@ Spectra Canceller::cleaned(int track, std::vector<Spectra>* outputs) const {
   return rest;
 }
 
-Field Canceller::weights(int track, const Spectra& rest) const {
+RealGrid Canceller::weights(int track, const Spectra& rest) const {
   constexpr float spread = 0.03F;  // So that no bin is drawn into a null of its own making.
-  Field inverses(1, tile_bins, frames());
+  RealGrid inverses(1, tile_bins, frames());
   kernels::inverse_variances(rest.at(0, 0), heard(track), &band_.trust(0, track), spread, trajectory_.deepest, frames(),
                              inverses.at(0, 0));
   return inverses;
 }
 
-void Canceller::add_echoing_power(const BleedPath& path, float share, Field& power) const {
+void Canceller::add_echoing_power(const BleedPath& path, float share, RealGrid& power) const {
   kernels::add_echoing_power(reference(path) - path_lead * complex_cell, frames(), echo_decay, share, power.at(0, 0));
 }
 
-Field Canceller::possible_bleed(int track, bool is_cleaned) const {
-  Field bleed(1, tile_bins, frames(), 0);
+RealGrid Canceller::possible_bleed(int track, bool is_cleaned) const {
+  RealGrid bleed(1, tile_bins, frames(), 0);
   for (const BleedPath& path : set_.paths) {
     if (path.to == track) add_echoing_power(path, is_cleaned ? path.leftover[tile()] : path.level, bleed);
   }
@@ -135,7 +137,7 @@ void Canceller::restrain(int track, Spectra& rest) const {
 
 void Canceller::gate(int track, const float* sound, bool is_cleaned, Levels* levels) {
   constexpr float noise_margin = 2;
-  const Field bleed = possible_bleed(track, is_cleaned);
+  const RealGrid bleed = possible_bleed(track, is_cleaned);
   alignas(64) const Cell noise = noise_margin * Cell::Map(set_.noises.at(track, tile()));
   if (levels != nullptr) {
     Eigen::ArrayXf powers(frames());
@@ -161,7 +163,7 @@ void Canceller::refer_to(int track, const Spectra& rest, Levels* levels) { gate(
 
 void Canceller::add_evidence(int track, const Spectra& rest, const std::vector<Spectra>& outputs, Tally& tally) const {
   if (tile() == 0) return;  // Wind and rumble say nothing about the gains.
-  const Field inverses = weights(track, rest);
+  const RealGrid inverses = weights(track, rest);
   for (Index p = 0; p < std::ssize(outputs); ++p) {
     if (outputs[p].rows() == 0) continue;
     for (const auto [first, count] : live_frames(set_.paths[p])) {

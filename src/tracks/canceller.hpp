@@ -42,11 +42,11 @@ class Canceller {
   /// Subtracts from `rest` what `taps` make of a path's reference, times the gains of one of its shapes.
   void subtract(Index path, Index shape, std::span<const float> taps, Spectra& rest, float* output) const;
   /// The inverse of the variance of the track's own source, which is what a least-squares fit must weigh by.
-  Field weights(int track, const Spectra& rest) const;
+  RealGrid weights(int track, const Spectra& rest) const;
   /// The power that a path's reference, with its echo, has in each frame, times `share`, is added to `power`.
-  void add_echoing_power(const BleedPath& path, float share, Field& power) const;
+  void add_echoing_power(const BleedPath& path, float share, RealGrid& power) const;
   /// The power up to which what a track has may be bleed: as it was heard, or once it is cleaned.
-  Field possible_bleed(int track, bool is_cleaned) const;
+  RealGrid possible_bleed(int track, bool is_cleaned) const;
 
   /// Puts back what was taken from `rest` where the track cannot have held it.
   void restrain(int track, Spectra& rest) const;

@@ -24,12 +24,12 @@ class PathFit {
   }
 
   // `rest` is the track without this path's bleed. The product of two frames d apart serves every pair of taps d apart.
-  void gather(const Eigen::ArrayXXf& gains, const Field& weights, const Spectra& rest) {
+  void gather(const Eigen::ArrayXXf& gains, const RealGrid& weights, const Spectra& rest) {
     const Index frames = canceller_.frames();
     const auto pair = [&](Index k, Index m) {
       return static_cast<int>(std::max(k, m) * (std::max(k, m) + 1) / 2 + std::min(k, m));
     };
-    Field scaled(pair(shapes(), 0) + static_cast<int>(shapes()), tile_bins, frames + taps(0), 0);
+    RealGrid scaled(pair(shapes(), 0) + static_cast<int>(shapes()), tile_bins, frames + taps(0), 0);
     for (Index k = 0; k < shapes(); ++k) {
       for (Index m = 0; m <= k; ++m) {
         const Eigen::ArrayXf both = gains.col(k) * gains.col(m);
@@ -140,8 +140,8 @@ class PathFit {
 // Among the frames in which the path's source is loud, the track's own is silent in the quietest. Where it plainly is,
 // the worst count too: what is taken for a source there would be filtered back into the track that it came from.
 float leftover_of(const Canceller& canceller, const Trajectory& trajectory, const BleedPath& path, const Spectra& rest,
-                  const Field& weights) {
-  Field echoing(1, tile_bins, canceller.frames(), 0);
+                  const RealGrid& weights) {
+  RealGrid echoing(1, tile_bins, canceller.frames(), 0);
   canceller.add_echoing_power(path, 1, echoing);
   const Eigen::ArrayXf source = tile_of(echoing, 0, 0).colwise().sum();
   Eigen::ArrayXf left(canceller.frames());
@@ -164,7 +164,7 @@ void fit_basis_filters(Canceller& canceller, const Trajectory& trajectory, Track
   Spectra scratch(1, tile_bins, canceller.frames());
   for (int track = 0; track < set.tracks(); ++track) {
     Spectra rest = canceller.cleaned(track);
-    const Field weights = canceller.weights(track, rest);
+    const RealGrid weights = canceller.weights(track, rest);
     for (Index p = 0; p < std::ssize(set.paths); ++p) {
       BleedPath& path = set.paths[p];
       if (path.to != track) continue;

@@ -3,7 +3,7 @@
 namespace unmix {
 
 TrackFraming::TrackFraming(int rate)
-    : stft(Stft::lasting(0.128, rate, 4)), hop_seconds(static_cast<double>(stft.hop()) / rate) {
+    : stft(Stft::of_seconds(0.128, rate, 4)), hop_seconds(static_cast<double>(stft.hop()) / rate) {
   const auto tiles_below = [&](double hertz) {
     return std::min<Index>(stft.bins(), std::lround(hertz * 4 * hop_seconds)) / tile_bins;
   };

@@ -18,7 +18,7 @@ Eigen::ArrayXf explained_in(const Band& band, Index tile, int from, int to, cons
   const Eigen::ArrayXf others = 1 - own;
   const float* heard = band.heard.at(from, tile);
   kernels::subtract_frames(heard, others.data(), heard, frames, source.at(0, 0, reach));
-  Field weights(1, tile_bins, frames + 2 * reach, 0);
+  RealGrid weights(1, tile_bins, frames + 2 * reach, 0);
   const float* track = band.heard.at(to, tile);
   kernels::inverse_variances(track, track, &band.trust(0, to), 0.1F, 0, frames, weights.at(0, 0, reach));
   // Silence must not count without limit, since the other track may hold a faint echo of this one there.

@@ -191,7 +191,7 @@ class Learner {
     const Index frames = low_.frames();
     Spectra rest = canceller.cleaned(track);
     canceller.restrain(track, rest);
-    Field expected = canceller.possible_bleed(track, false);
+    RealGrid expected = canceller.possible_bleed(track, false);
     Eigen::ArrayXf heard(frames);
     Eigen::ArrayXf left(frames);
     kernels::frame_powers(canceller.heard(track), frames, heard.data());

@@ -91,7 +91,7 @@ double low_end(std::vector<float> values) {
 
 LevelProbes::LevelProbes(const Recording& audio, const std::vector<Fault>& faults)
     : audio_(audio),
-      stft_(Stft::lasting(0.064, audio.rate(), 4)),
+      stft_(Stft::of_seconds(0.064, audio.rate(), 4)),
       hop_(stft_.size() / 2),
       bins_(std::min<Index>(14, stft_.bins() / tile_bins) * tile_bins) {
   powers_.fill(Eigen::ArrayXXf(count_for(audio, hop_), audio.channels()));

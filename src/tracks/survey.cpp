@@ -123,7 +123,7 @@ std::optional<TrackSurvey> survey_tracks(TrackExcerpt& excerpt, Hint hint) {
   TrackSurvey survey{owners.all(),
                      {},
                      pieces_of(owners, probes, 4, scaled.rate(), scaled.frames()),
-                     {{}, excerpt.gains, Field(scaled.channels(), excerpt.framing.tiles * tile_bins, 1), {}},
+                     {{}, excerpt.gains, RealGrid(scaled.channels(), excerpt.framing.tiles * tile_bins, 1), {}},
                      excerpt.band(0, excerpt.framing.low_tiles)};
   std::vector<Link> links;
   for (int track = 0; track < scaled.channels(); ++track)

@@ -30,7 +30,7 @@ struct BleedPath {
 struct TrackSet {
   std::vector<int> channels;  ///< Which of the recording's each track is.
   std::vector<float> gains;   ///< Powers of two that bring the tracks near unit power.
-  Field noises;               ///< The power of each track's steady noise: one column.
+  RealGrid noises;            ///< The power of each track's steady noise: one column.
   std::vector<BleedPath> paths;
 
   int tracks() const { return static_cast<int>(gains.size()); }

@@ -118,7 +118,7 @@ Crossings resolve_crossings(const Array& array, Paths& paths) {
   if (crossings.empty()) return left;
   const Paths found = paths;
   const Walkers voices(array, found, 1);
-  const Index hop = array.framing.brief().hop();
+  const Index hop = array.framing.short_frames().hop();
   const auto print_of = [&](const Speech& speech) {
     return voiceprint_of({speech.data(), 1, std::ssize(speech), 0, array.audio->rate()});
   };
@@ -137,9 +137,9 @@ Crossings resolve_crossings(const Array& array, Paths& paths) {
     int& b = talker_on[meeting.b];
     if (known[a].empty() || known[b].empty()) get_to_know(meeting, speech_in(voices, found, first, meeting.first, hop));
     const std::vector<Speech> after = speech_in(voices, found, meeting.end, end, hop);
-    const Index brief = array.audio->rate() / 2;
-    const bool matters = std::ssize(known[a]) + std::ssize(known[b]) > brief &&
-                         std::ssize(after[meeting.a]) + std::ssize(after[meeting.b]) > brief;
+    const Index half_second = array.audio->rate() / 2;
+    const bool matters = std::ssize(known[a]) + std::ssize(known[b]) > half_second &&
+                         std::ssize(after[meeting.a]) + std::ssize(after[meeting.b]) > half_second;
     if (matters) {
       const std::array old{print_of(known[a]), print_of(known[b])};
       const std::array fresh{print_of(after[meeting.a]), print_of(after[meeting.b])};

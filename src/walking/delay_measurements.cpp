@@ -68,7 +68,7 @@ class Correlations {
 std::vector<DelayMeasurement> measure_delays_in(const Array& array, Range range) {
   constexpr float least_strength = 3.5F;
   Observation heard(array, range, array.framing.speech_bins());
-  const Field onsets = heard.without_faults(heard.onsets());
+  const RealGrid onsets = heard.without_faults(heard.onsets());
   Eigen::ArrayXf points = Eigen::ArrayXf::Ones(range.count);
   for (Index tile = 0; tile < onsets.tiles(); ++tile) {
     const auto marks = tile_of(onsets, 0, tile);
@@ -81,7 +81,7 @@ std::vector<DelayMeasurement> measure_delays_in(const Array& array, Range range)
       }
     }
   }
-  const auto lag_microseconds = 1e6F * static_cast<float>(array.framing.brief().size()) /
+  const auto lag_microseconds = 1e6F * static_cast<float>(array.framing.short_frames().size()) /
                                 static_cast<float>(array.audio->rate()) / correlation_size;
   const auto size = static_cast<float>(array.size());
   Correlations correlations(array.size());

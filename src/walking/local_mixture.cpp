@@ -72,7 +72,7 @@ void blur(Eigen::Ref<Tile> variances) {
 
 // The covariance of all that is heard in a tile, at unit power, with every point counting alike.
 BinMatrices mean_covariance(const Spectra& spectra, Index tile) {
-  Field weights(1, tile_bins, spectra.columns(), faint);
+  RealGrid weights(1, tile_bins, spectra.columns(), faint);
   for (int m = 0; m < spectra.rows(); ++m) {
     const auto x = tile_of(spectra, m, tile);
     for (Index t = 0; t < weights.columns(); ++t)
@@ -143,7 +143,7 @@ LocalMixture::LocalMixture(const Spectra& spectra, std::vector<std::vector<Arriv
   constexpr int rounds = 8;
   constexpr int rounds_in_treble = 3;
   const Index bass_tiles = std::min(spectra.tiles(), static_cast<Index>(2500 / bin_hz / tile_bins));
-  Field likelihoods(shares_.rows(), spectra.bins(), spectra.columns());
+  RealGrid likelihoods(shares_.rows(), spectra.bins(), spectra.columns());
   for (int round = 0; round < (shares_.rows() > 1 ? rounds : 1); ++round) {
     const Index tiles = round < rounds_in_treble ? spectra.tiles() : bass_tiles;
     for_tiles(tiles, [&](Index tile) {
@@ -168,7 +168,7 @@ BinMatrices LocalMixture::covariances(int talker, Index tile, bool learned) cons
     }
     return matrices;
   }
-  Field weights(1, tile_bins, spectra_.columns());
+  RealGrid weights(1, tile_bins, spectra_.columns());
   tile_of(weights, 0, 0) = tile_of(shares_, talker, tile) / tile_of(variances_, talker, tile);
   for (Index b = 0; b < matrices.tiles(); ++b)
     kernels::weighted_covariances(block_of(spectra_, tile, b), block_of(weights, 0, b), matrices.tile(b));
@@ -180,12 +180,12 @@ BinMatrices LocalMixture::covariances(int talker, Index tile, bool learned) cons
 }
 
 // Finds the talker's variances, and the logarithms of the likelihoods.
-void LocalMixture::weigh(int talker, Index tile, bool learned, Field& likelihoods) {
+void LocalMixture::weigh(int talker, Index tile, bool learned, RealGrid& likelihoods) {
   const auto size = static_cast<float>(spectra_.rows());
   BinMatrices matrices = covariances(talker, tile, learned);
   Spectra solved(spectra_.rows(), tile_bins, spectra_.columns());
   for (int m = 0; m < solved.rows(); ++m) tile_of(solved, m, 0) = tile_of(spectra_, m, tile);
-  Field determinants(1, tile_bins, matrices.tiles());
+  RealGrid determinants(1, tile_bins, matrices.tiles());
   for (Index b = 0; b < matrices.tiles(); ++b)
     kernels::solve(matrices.tile(b), block_of(solved, 0, b), determinants.at(0, 0, b));
   auto variance = tile_of(variances_, talker, tile);
@@ -205,7 +205,7 @@ void LocalMixture::weigh(int talker, Index tile, bool learned, Field& likelihood
 }
 
 // A point is likelier to be the talker's who has the frames and the tiles around it.
-void LocalMixture::share_out(const Field& likelihoods, Index lowest_tiles) {
+void LocalMixture::share_out(const RealGrid& likelihoods, Index lowest_tiles) {
   constexpr float reach_tiles = 3;
   constexpr float least_prior = 0.02F;
   const Index frames = shares_.columns();
@@ -245,7 +245,7 @@ Spectra LocalMixture::images(const std::vector<int>& microphones) const {
   for_tiles(spectra_.tiles(), [&](Index tile) {
     BinMatrices stacked(talkers * size, blocks * tile_bins, size);
     BinMatrices paths(talkers * width, blocks * tile_bins, size);
-    Field variances(talkers, tile_bins, spectra_.columns());
+    RealGrid variances(talkers, tile_bins, spectra_.columns());
     Tile whole = Tile::Zero(tile_bins, spectra_.columns());
     for (int k = 0; k < talkers; ++k) {
       const BinMatrices matrices = covariances(k, tile, true);

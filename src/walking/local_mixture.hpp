@@ -19,21 +19,21 @@ class LocalMixture {
   LocalMixture(const Spectra& spectra, std::vector<std::vector<Arrivals>> arrivals, float span, float bin_hz);
 
   /// Each talker's share of each point.
-  const Field& shares() const { return shares_; }
+  const RealGrid& shares() const { return shares_; }
   /// Each talker at each of those microphones, by a Wiener filter. A talker's rows are together.
   Spectra images(const std::vector<int>& microphones) const;
 
  private:
   BinMatrices covariances(int talker, Index tile, bool learned) const;
-  void weigh(int talker, Index tile, bool learned, Field& likelihoods);
-  void share_out(const Field& likelihoods, Index lowest_tiles);
+  void weigh(int talker, Index tile, bool learned, RealGrid& likelihoods);
+  void share_out(const RealGrid& likelihoods, Index lowest_tiles);
 
   const Spectra& spectra_;
   std::vector<std::vector<Arrivals>> arrivals_;
   std::vector<Eigen::ArrayXf> retentions_;
   float bin_hz_;
-  Field shares_;
-  Field variances_;  // What a talker's would be, if the point were theirs.
+  RealGrid shares_;
+  RealGrid variances_;  // What a talker's would be, if the point were theirs.
 };
 
 }  // namespace unmix

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double modelled_hz = 8000;
 
-Stft frames_at(int rate) { return Stft::lasting(Walkers::frame_seconds, rate); }
+Stft frames_at(int rate) { return Stft::of_seconds(Walkers::frame_seconds, rate); }
 
 }  // namespace
 
@@ -53,7 +53,7 @@ Spectra Walkers::analyse(Range range) const {
 
 std::vector<std::vector<Arrivals>> Walkers::arrivals_in(Range range) const {
   const Index size = LocalMixture::block_frames;
-  const double ratio = static_cast<double>(stft_.hop()) / static_cast<double>(array_.framing.brief().hop());
+  const double ratio = static_cast<double>(stft_.hop()) / static_cast<double>(array_.framing.short_frames().hop());
   std::vector<std::vector<Arrivals>> arrivals(paths_.talkers.size());
   for (std::size_t k = 0; k < paths_.talkers.size(); ++k) {
     for (Index t = range.first; t < range.end(); t += size)

@@ -2,7 +2,7 @@
 //   bench_conversation pairs MIX: the candidates' blocks, and how alike they are.
 //   bench_conversation traits MIX ONE_PLACE: the blocks and traits of the candidates, joined at that likeness.
 //   bench_conversation halves MIX ONE_PLACE: the blocks of each of those cut in two, and how the halves differ.
-//   bench_conversation opposition MIX: what each talker is up against, loudest first.
+//   bench_conversation interference MIX: what each talker is up against, loudest first.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -56,7 +56,7 @@ std::vector<std::string> halves_among(const Array& array, const BinMatrices& roo
   return rows;
 }
 
-std::vector<std::string> opposition_among(const Array& array, Conversation& conversation) {
+std::vector<std::string> interference_among(const Array& array, Conversation& conversation) {
   const std::optional<ConversationAnalysis> analysis = analyse_conversation(array, conversation, {});
   std::vector<Interference> talkers = analysis ? interference_in(*analysis, conversation) : std::vector<Interference>();
   std::ranges::stable_sort(talkers, std::greater(), &Interference::own);
@@ -78,8 +78,8 @@ int main(int count, char** words) try {
       with_microphones_of(join_pieces(recording, diagnosis, {}, {{0, recording.rate()}}, false));
   const Array array = array_of(conversation, recording, offsets_of(diagnosis), diagnosis.faults);
   std::vector<std::string> rows;
-  if (arguments[1] == "opposition") {
-    rows = opposition_among(array, conversation);
+  if (arguments[1] == "interference") {
+    rows = interference_among(array, conversation);
   } else {
     const BinMatrices room = learn_room(array);
     std::vector<Cluster> clusters = candidates_among(array, scan_for_places(array, room, {}));

@@ -1,11 +1,11 @@
-"""Fits the judges of the count and the verdict, and prints src/room/classifier_weights.hpp.
+"""Fits the classifiers of the count and the verdict, and prints src/room/classifier_weights.hpp.
 
     make="make_scenes.py SCENES --rate 8000"
     $make --seed 0 --count 1100 --voices VOICES samples
     $make --seed 1 --count 160 --voices VOICES samples --kinds panned
     $make --seed 2 --count 100 --kinds panned
     $make --seed 3 --count 100
-    scripts/build bench_judges && fit_classifiers.py SCENES | clang-format
+    scripts/build bench_classifiers && fit_classifiers.py SCENES | clang-format
 
 It keeps what it separates in each scene's folder, under runs: delete those after a change to a method.
 """
@@ -31,7 +31,7 @@ MOST_IN_CROWD, MOST_MICROPHONES_FOR_CROWD = 5, 3  # As in src/room/count.hpp.
 RIDGE = 4.0  # On features of unit variance.
 LEAST_SIGNIFICANCE = 1.4  # A weight of fewer standard errors than this is left out.
 
-Row = dict[tuple[str, str, str], float]  # By judge, group and feature.
+Row = dict[tuple[str, str, str], float]  # By classifier, group and feature.
 
 
 @dataclass
@@ -52,12 +52,12 @@ class Run:
     def surplus(self) -> int:
         return self.outputs - self.conditions["sources"]
 
-    def row(self, judge: str, groups: str = "least mean most run", output: int = 0) -> Row:
+    def row(self, classifier: str, groups: str = "least mean most run", output: int = 0) -> Row:
         outputs = self.features["outputs"]
         values = {"own": outputs[output], "run": self.features["run"]}
         for group, pool in (("least", np.min), ("mean", np.mean), ("most", np.max)):
             values[group] = dict(zip(outputs[0], pool([list(each.values()) for each in outputs], axis=0), strict=True))
-        return {(judge, group, name): value for group in groups.split() for name, value in values[group].items()}
+        return {(classifier, group, name): value for group in groups.split() for name, value in values[group].items()}
 
 
 def plan_for(scene: Scene) -> Iterator[tuple[str, int]]:
@@ -162,16 +162,16 @@ def examples_for(runs: list[Run]) -> dict[str, list[tuple[Row, float]]]:
             if r.how == "auto" and r.outputs == r.conditions["microphones"] <= MOST_MICROPHONES_FOR_CROWD
         ],
         "gain": [(r.row("gain", "own mean run", k), expit(gain - 3)) for r in final for k, gain in enumerate(r.gains)],
-        "crowd": [],
-        "larger_crowd": [],
+        "one_beyond": [],
+        "several_beyond": [],
     }
     by_name = {(r.scene, r.how, r.outputs): r for r in runs}
     for run in (r for r in runs if r.how == "masking"):
-        # A mask does little for an ensemble, and to seek one would make the judge take more pairs for crowds.
+        # A mask does little for an ensemble, and to seek one would make the classifier overcount more pairs.
         if run.conditions["instruments"] > run.conditions["microphones"]:
             continue
         first = run.outputs == run.conditions["microphones"] + 1
-        name, fewer = "crowd" if first else "larger_crowd", "auto" if first else "masking"
+        name, fewer = "one_beyond" if first else "several_beyond", "auto" if first else "masking"
         row = run.row(name) | by_name[run.scene, fewer, run.outputs - 1].row(f"{name}_before")
         examples[name].append((row, run.surplus <= 0))
     return examples
@@ -190,7 +190,7 @@ def logistic_regression(
 
 
 def fit(name: str, examples: list[tuple[Row, float]]) -> dict[str, dict]:
-    """The judges that answer one question between them."""
+    """The classifiers that answer one question between them."""
     keys = list(examples[0][0])
     x, y = np.array([list(row.values()) for row, _ in examples]), np.array([float(yes) for _, yes in examples])
     # How many of the scenes hold one source says nothing of a user's recording, so the count starts from even odds.
@@ -208,11 +208,11 @@ def fit(name: str, examples: list[tuple[Row, float]]) -> dict[str, dict]:
     print(f"{name}: {len(kept)} weights, wrong on {wrong:.1%} of its {len(y)} examples", file=sys.stderr)
 
     slopes = np.round(weights[1:] / scales[kept], 3)
-    judges: dict[str, dict] = {judge: {} for judge, _, _ in keys}
-    judges[name]["bias"] = round(weights[0] - slopes @ means[kept], 3)
-    for (judge, group, feature), slope in zip((keys[index] for index in kept), slopes, strict=True):
-        judges[judge].setdefault(group, {})[feature] = slope
-    return judges
+    classifiers: dict[str, dict] = {classifier: {} for classifier, _, _ in keys}
+    classifiers[name]["bias"] = round(weights[0] - slopes @ means[kept], 3)
+    for (classifier, group, feature), slope in zip((keys[index] for index in kept), slopes, strict=True):
+        classifiers[classifier].setdefault(group, {})[feature] = slope
+    return classifiers
 
 
 def initialiser(value: dict | float) -> str:
@@ -228,17 +228,17 @@ QUESTIONS = {
     "missing_from_matrix": "The same for a mix by gains that one matrix has separated.",
     "suspect": "The same for the default in a room, with an output for each of a few microphones.",
     "gain": "Does this final output gain 3 dB?",
-    "crowd": "Is every output of a quick masking a source, when there is one more than microphones?",
-    "crowd_before": "What the final outputs without a mask add to that.",
-    "larger_crowd": "The same as `crowd`, for two more or three.",
-    "larger_crowd_before": "What the masking with one output fewer adds to that.",
+    "one_beyond": "Is every output of a quick masking a source, when there is one more than microphones?",
+    "one_beyond_before": "What the final outputs without a mask add to that.",
+    "several_beyond": "The same as `one_beyond`, for two more or three.",
+    "several_beyond_before": "What the masking with one output fewer adds to that.",
 }
 
 
-def print_header(judges: dict[str, dict]) -> None:
+def print_header(classifiers: dict[str, dict]) -> None:
     print("// Printed by tests/bench/fit_classifiers.py. Run that again after any change to the features.")
     print('#pragma once\n\n#include "room/classifier.hpp"\n\nnamespace unmix::classifiers {\n')
-    for name, weights in judges.items():
+    for name, weights in classifiers.items():
         print(f"/// {QUESTIONS[name]}\ninline constexpr Classifier {name}{initialiser(weights)[:-1]},}};\n")
     print("}  // namespace unmix::classifiers")
 
@@ -248,6 +248,6 @@ if __name__ == "__main__":
     parser.add_argument("scenes", type=Path, nargs="+")
     arguments = parser.parse_args()
     scenes = (scene for root in arguments.scenes for scene in scenes_in(root))
-    runs = [run for scene in scenes for run in runs_of(scene, arguments.build / "bench_judges")]
+    runs = [run for scene in scenes for run in runs_of(scene, arguments.build / "bench_classifiers")]
     fitted = [fit(name, examples) for name, examples in examples_for(runs).items()]
-    print_header({name: weights for judges in fitted for name, weights in judges.items()})
+    print_header({name: weights for classifiers in fitted for name, weights in classifiers.items()})

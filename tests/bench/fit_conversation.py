@@ -138,7 +138,7 @@ def fit_gain(scenes, tool, command):
     for folder, truth in scenes.items():
         if truth["twist"] in INTRUSIONS:
             continue
-        talkers, stereo = printed_by(tool, "opposition", folder / "mix.wav"), truth["microphones"] == 2
+        talkers, stereo = printed_by(tool, "interference", folder / "mix.wav"), truth["microphones"] == 2
         if len(talkers) == truth["sources"]:
             errors += [[t["overlap"] * stereo, t["overlap"] * (not stereo), t["noise"], t["own"]] for t in talkers]
             others += [talker["everything_else"] for talker in talkers]

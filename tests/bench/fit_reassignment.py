@@ -1,4 +1,4 @@
-"""Fits the weights that judge whose sound each band of an output is, and prints src/room/reassignment_weights.hpp.
+"""Fits the weights that tell whose sound each band of an output is, and prints src/room/reassignment_weights.hpp.
 
 Give it a few hundred room scenes (see scenes.py) of speech, solo instruments and ensembles. It keeps what it separates
 in each scene's folder, as images.wav: delete those after a change to the stages before.
@@ -76,7 +76,7 @@ def examples_of(scene: Scene, tool: Path) -> Iterator[Example]:
         yield example_of(scene, 0.8 * scene.truth + 0.2 * images, tool)
 
 
-def judge(weights: list[np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def predict(weights: list[np.ndarray], features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The shares, and the hidden units."""
     hidden, biases, output, direct = weights
     active = np.maximum(features @ hidden.T + biases, 0)
@@ -87,7 +87,7 @@ def judge(weights: list[np.ndarray], features: np.ndarray) -> tuple[np.ndarray, 
 
 def gradient(weights: list[np.ndarray], example: Example) -> list[np.ndarray]:
     """Of the log error of each source, three times over if it has grown, and of each band, so that treble counts."""
-    shares, active = judge(weights, example.features)
+    shares, active = predict(weights, example.features)
     errors, slopes = example.errors_with(shares)
     by_source = (3 if example.gain_db(shares) < -0.1 else 1) / errors.sum(axis=0) / errors.shape[1]
     by_band = 0.15 / np.bincount(example.bands, errors.sum(axis=1))[example.bands, None]
@@ -99,7 +99,7 @@ def gradient(weights: list[np.ndarray], example: Example) -> list[np.ndarray]:
 
 
 def fit(examples: list[Example]) -> list[np.ndarray]:
-    """By Adam, with clipped gradients. It starts from leaving each output to its own source: the first clue."""
+    """By Adam, with clipped gradients. It starts from leaving each output to its own source: the first feature."""
     random, count = np.random.default_rng(0), examples[0].features.shape[3]
     weights = [
         random.normal(0, 0.4, (UNITS, count)),
@@ -121,9 +121,9 @@ def fit(examples: list[Example]) -> list[np.ndarray]:
 
 
 def print_header(weights: list[np.ndarray]) -> None:
-    print("// Printed by tests/bench/fit_reassignment.py. Run that again after any change to the clues.")
+    print("// Printed by tests/bench/fit_reassignment.py. Run that again after any change to the features.")
     print("#pragma once\n\n#include <array>\n\nnamespace unmix::reassignment_weights {\n")
-    print(f"inline constexpr int clue_count = {len(weights[3])};\ninline constexpr int units = {UNITS};\n")
+    print(f"inline constexpr int feature_count = {len(weights[3])};\ninline constexpr int units = {UNITS};\n")
     for name, values in zip(["hidden", "biases", "output", "direct"], weights, strict=True):
         numbers = ", ".join(f"{value:.3f}F" for value in values.ravel())
         print(f"inline constexpr std::array<float, {values.size}> {name}{{{numbers}}};")
@@ -137,6 +137,6 @@ if __name__ == "__main__":
     scenes = (scene for root in arguments.scenes for scene in scenes_in(root))
     examples = [example for scene in scenes for example in examples_of(scene, arguments.build / "bench_reassignment")]
     weights = fit(examples)
-    gains = [example.gain_db(judge(weights, example.features)[0]) for example in examples]
+    gains = [example.gain_db(predict(weights, example.features)[0]) for example in examples]
     print(f"{len(gains)} examples gain {np.mean(gains):.2f} dB, and {min(gains):.1f} at least", file=sys.stderr)
     print_header(weights)

@@ -80,7 +80,7 @@ Loop over_tiles(const std::string& name, int channels, double operations, Kernel
   return {fmt::format("{}, {} channels", name, channels), operations * bins * frames, 0,
           [=, spectra = noise(Spectra(channels, bins, frames)), out = Spectra(channels, tile_bins, frames),
            matrices = noise(BinMatrices(channels * channels, tile_bins, channels)),
-           field = noise(Field(channels, tile_bins, frames))]() mutable {
+           field = noise(RealGrid(channels, tile_bins, frames))]() mutable {
             for (Index tile = 0; tile < spectra.tiles(); ++tile) {
               kernel(spectra.tile(tile), matrices.tile(0), field.tile(0), out.tile(0));
             }

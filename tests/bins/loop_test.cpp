@@ -53,8 +53,8 @@ std::vector<Subject> subjects(const Spectra& spectra, Random& random) {
 }
 
 double cost_of(const Subject& subject, const Spectra& spectra, const BinMatrices& demixing) {
-  const Field power = output_power(demixing, spectra);
-  Field weights(power.rows(), power.bins(), power.columns());
+  const RealGrid power = output_power(demixing, spectra);
+  RealGrid weights(power.rows(), power.bins(), power.columns());
   for (Index tile = 0; tile < power.tiles(); ++tile) subject.model->weigh(power, tile, weights.tile(tile));
   double sum = 0;
   for (Index bin = 0; bin < spectra.bins(); ++bin) {

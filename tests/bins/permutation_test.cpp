@@ -23,7 +23,7 @@ TEST_CASE("shuffled bins of three voices are put back in order") {
                    std::polar(1.0F, static_cast<float>(0.01 * (k - 1) * static_cast<double>(bin) + random.normal())));
     }
   }
-  const Field power = output_power(identity(3, spectra.bins(), 3), spectra);
+  const RealGrid power = output_power(identity(3, spectra.bins(), 3), spectra);
   const Alignment found = align_bins(reordered(power, shuffle), reordered(steering, shuffle));
   const auto voice_at = [&](Index bin, int k) { return shuffle[bin * 3 + found[bin * 3 + k]]; };
   Index right = 0;

@@ -53,7 +53,7 @@ TEST_CASE("the Wiener filter agrees with its equation in double precision") {
     const BinMatrices covariances = positive_matrices(talkers, size, random);
     const BinMatrices noise = positive_matrices(1, size, random);
     const auto paths = random_grid<BinMatrices>(2 * talkers, tile_bins, size, random);
-    const auto variances = random_grid<Field>(talkers, tile_bins, frames_tried, random);
+    const auto variances = random_grid<RealGrid>(talkers, tile_bins, frames_tried, random);
     const auto x = random_grid<Spectra>(size, tile_bins, frames_tried, random);
     Spectra outputs(2 * talkers, tile_bins, frames_tried);
     kernels::wiener_filter(covariances.tile(0), noise.tile(0), paths.tile(0), variances.tile(0), priors.data(),
@@ -75,10 +75,10 @@ TEST_CASE("the posteriors are those of angular Gaussians, and can be weighed aga
   on_every_target_and_array([](int size, Random& random) {
     const BinMatrices precisions = positive_matrices(talkers, size, random);
     const auto x = random_grid<Spectra>(size, tile_bins, frames_tried, random);
-    const auto weights = random_grid<Field>(1, tile_bins, frames_tried, random);
-    Field posteriors(talkers, tile_bins, frames_tried);
-    Field variances = posteriors;
-    Field sums(talkers, tile_bins, frames_tried, 1);
+    const auto weights = random_grid<RealGrid>(1, tile_bins, frames_tried, random);
+    RealGrid posteriors(talkers, tile_bins, frames_tried);
+    RealGrid variances = posteriors;
+    RealGrid sums(talkers, tile_bins, frames_tried, 1);
     kernels::angular_posteriors(precisions.tile(0), x.tile(0), priors.data(), posteriors.tile(0), variances.tile(0));
     kernels::add_posteriors(posteriors.tile(0), priors.data(), weights.at(0, 0), sums.tile(0));
     for (Index t = 0; t < frames_tried; ++t) {

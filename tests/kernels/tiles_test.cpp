@@ -42,8 +42,8 @@ TEST_CASE("products, inverses and eigenvectors in each bin agree with double pre
     const auto square = random_grid<BinMatrices>(size, bins, size, random);
     const auto wide = random_grid<Spectra>(size, bins, 37, random);
     const BinMatrices multiplied = product(square, wide);
-    const Field power = output_power(square, wide);
-    Field twice = power;
+    const RealGrid power = output_power(square, wide);
+    RealGrid twice = power;
     kernels::add_output_power(square.tile(1), wide.tile(1), twice.tile(1));
     CHECK(near(at_bin(twice, 17), 2 * at_bin(power, 17)));
     const BinMatrices hermitian = covariance(wide, wide);
@@ -73,7 +73,7 @@ TEST_CASE("products, inverses and eigenvectors in each bin agree with double pre
 TEST_CASE("weighted covariances are the weighted sums, and projection solves their equations") {
   on_every_target_and_size([](int size, Random& random) {
     const auto spectra = random_grid<Spectra>(size, tile_bins, 150, random);
-    const auto weights = random_grid<Field>(size, tile_bins, 150, random);
+    const auto weights = random_grid<RealGrid>(size, tile_bins, 150, random);
     auto demixing = random_grid<BinMatrices>(size, tile_bins, size, random);
     BinMatrices covariances(size * size, tile_bins, size);
     BinMatrices scratch(size + 1, tile_bins, Index{2} * size);
@@ -101,7 +101,7 @@ TEST_CASE("the kernels of echo prediction agree with double precision") {
     const auto filters = random_grid<BinMatrices>(size, tile_bins, Index{2} * size, random);
     const MatrixXcd x = at_bin(spectra, 9);
     const MatrixXcd g = at_bin(filters, 9);
-    Field power(1, tile_bins, frames);
+    RealGrid power(1, tile_bins, frames);
     kernels::prediction_error(filters.tile(0), {spectra.at(0, 0, past), size, frames, spectra.row_stride()}, 2,
                               power.at(0, 0));
     const MatrixXcd error = x.rightCols(frames) - times(g.leftCols(size), x.middleCols(1, frames)) -
@@ -132,11 +132,11 @@ TEST_CASE("the Wiener kernel solves the sum of the sources' covariances") {
       const auto frames = random_grid<Spectra>(size, tile_bins, 12, random);
       std::ranges::copy(covariance(frames, frames).values(), covariances.at(n * size, 0));
     }
-    const auto variances = random_grid<Field>(sources, tile_bins, 2, random);
+    const auto variances = random_grid<RealGrid>(sources, tile_bins, 2, random);
     const auto spectra = random_grid<Spectra>(size, tile_bins, 2, random);
     BinMatrices scratch(size, tile_bins, Index{2} * size);
     Spectra solved(size, tile_bins, 2);
-    Field traces(sources, tile_bins, 2);
+    RealGrid traces(sources, tile_bins, 2);
     kernels::solve_mixture(covariances.tile(0), variances.tile(0), spectra.tile(0), scratch.tile(0), solved.tile(0),
                            traces.tile(0));
     for (Index bin = 0; bin < tile_bins; ++bin) {
@@ -155,20 +155,20 @@ TEST_CASE("the low-rank products agree with double precision") {
   on_every_target_and_size([](int size, Random& random) {
     const Index rank = size * 3 - 1;
     constexpr Index frames = 11;
-    auto bases = random_grid<Field>(1, tile_bins, rank, random);
-    auto values = random_grid<Field>(size, tile_bins, frames, random);
-    auto activations = random_grid<Field>(1, tile_bins, frames * kernels::padded_rank(rank) / tile_bins, random);
+    auto bases = random_grid<RealGrid>(1, tile_bins, rank, random);
+    auto values = random_grid<RealGrid>(size, tile_bins, frames, random);
+    auto activations = random_grid<RealGrid>(1, tile_bins, frames * kernels::padded_rank(rank) / tile_bins, random);
     const auto activation_matrix = [&]() -> MatrixXd {
       return Eigen::MatrixXf::Map(activations.at(0, 0), kernels::padded_rank(rank), frames)
           .topRows(rank)
           .cast<double>();
     };
-    const auto row = [](const Field& field, int index = 0) -> MatrixXd {
+    const auto row = [](const RealGrid& field, int index = 0) -> MatrixXd {
       return tile_of(field, index, 0).cast<double>();
     };
     const MatrixXd h = activation_matrix();
-    Field out(size, tile_bins, frames);
-    Field sums(1, tile_bins, rank);
+    RealGrid out(size, tile_bins, frames);
+    RealGrid sums(1, tile_bins, rank);
 
     kernels::expand(bases.at(0, 0), activations.at(0, 0), rank, frames, 0.5F, out.at(0, 0));
     CHECK(near(row(out), (times(row(bases), h).array() + 0.5).matrix()));
@@ -178,7 +178,7 @@ TEST_CASE("the low-rank products agree with double precision") {
     CHECK(near(activation_matrix(), times(row(bases).transpose(), row(values)) + h));
 
     const MatrixXd variances = row(out);
-    Field ratios(1, tile_bins, frames);
+    RealGrid ratios(1, tile_bins, frames);
     kernels::inner_product(values.at(0, 0), out.at(0, 0), frames, sums.at(0, 0));
     CHECK(near(row(sums).col(0), row(values).cwiseProduct(variances).rowwise().sum()));
     kernels::invert_cells(frames, out.at(0, 0));
@@ -198,23 +198,23 @@ TEST_CASE("the ratios of blended variances agree with double precision") {
   on_every_target_and_size([](int sources, Random& random) {
     constexpr int outputs = 3;
     constexpr Index frames = 11;
-    const auto variances = random_grid<Field>(sources, tile_bins, frames, random);
-    const auto power = random_grid<Field>(outputs, tile_bins, frames, random);
-    const auto gains = random_grid<Field>(outputs, tile_bins, 1, random);
+    const auto variances = random_grid<RealGrid>(sources, tile_bins, frames, random);
+    const auto power = random_grid<RealGrid>(outputs, tile_bins, frames, random);
+    const auto gains = random_grid<RealGrid>(outputs, tile_bins, 1, random);
     const kernels::Blend blend{gains.at(0, 0), variances.tile(0), 0.25F};
     const MatrixXd g = Eigen::MatrixXf::Map(blend.gains, sources, outputs).transpose().cast<double>();
     const MatrixXcd inverses = (times(g, at_bin(variances, 9)).array() + 0.25).inverse();
     const MatrixXcd ratios = at_bin(power, 9).cwiseProduct(inverses.cwiseAbs2());
 
-    Field weights(outputs, tile_bins, frames);
+    RealGrid weights(outputs, tile_bins, frames);
     kernels::invert_blend(blend, weights.tile(0));
     CHECK(near(at_bin(weights, 9), inverses));
-    Field above(sources, tile_bins, frames);
-    Field below(sources, tile_bins, frames);
+    RealGrid above(sources, tile_bins, frames);
+    RealGrid below(sources, tile_bins, frames);
     kernels::share_ratios(blend, power.tile(0), above.tile(0), below.tile(0));
     CHECK(near(at_bin(above, 9), times(g.transpose(), ratios)));
     CHECK(near(at_bin(below, 9), times(g.transpose(), inverses)));
-    above = below = Field(outputs, tile_bins, sources);
+    above = below = RealGrid(outputs, tile_bins, sources);
     kernels::sum_ratios(blend, power.tile(0), above.at(0, 0), below.at(0, 0));
     CHECK(near(at_bin(above, 9), times(ratios, at_bin(variances, 9).transpose())));
     CHECK(near(at_bin(below, 9), times(inverses, at_bin(variances, 9).transpose())));

@@ -23,7 +23,7 @@ TEST_CASE("three voices from three directions are masked out of two channels, an
     for (int k = 0; k < 3; ++k) sum += voices[k][std::clamp<Index>(t + Index{m} * delays[k], 0, voices.frames() - 1)];
     return sum;
   });
-  const Stft stft = Stft::lasting(0.064, rate);
+  const Stft stft = Stft::of_seconds(0.064, rate);
   const Spectra spectra = stft.analyse(heard);
   const BinWhitening white = principal_components(covariance(spectra, spectra), 2);
   for (std::uint64_t seed = 0; seed < 3; ++seed) {

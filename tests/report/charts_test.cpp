@@ -34,7 +34,7 @@ TEST_CASE("the delays between microphones are those of the room's geometry") {
   Audio tracks(5, mixture.microphones.frames(), rate);
   copy_frames(mixture.microphones, 0, tracks.channel(0, 3));
   copy_frames(mixture.truth(), 0, tracks.channel(3, 2));
-  const report::Paths paths = report::paths(Stft::lasting(0.064, rate).analyse(tracks), 3, rate);
+  const report::Paths paths = report::paths(Stft::of_seconds(0.064, rate).analyse(tracks), 3, rate);
   for (int source = 0; source < 2; ++source) {
     const auto flight = [&](int microphone) {
       const auto offset = [&](int axis) { return room.sources[source][axis] - room.microphones[microphone][axis]; };

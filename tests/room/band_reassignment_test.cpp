@@ -15,7 +15,7 @@ namespace {
 // The outputs, each with the shares that it owns.
 Audio reshared(AudioView images) {
   const Stft stft = reassignment_frames(images.rate());
-  const std::vector<Field> shares = owned_shares(images);
+  const std::vector<RealGrid> shares = owned_shares(images);
   BinMatrices matrices(images.channels(), stft.bins(), images.channels(), 0);
   for (int k = 0; k < images.channels(); ++k) {
     for (int j = 0; j < images.channels(); ++j) {
@@ -41,9 +41,9 @@ Audio mixed_in_band(AudioView pair, Index first, Index end, const std::array<flo
 
 }  // namespace
 
-TEST_CASE("the weights were fitted to as many clues as there are") {
+TEST_CASE("the weights were fitted to as many features as there are") {
   const Audio voices = test::voices(2, 3, 8000);
-  CHECK(reassignment_features(reassignment_frames(8000).analyse(voices)).rows() == reassignment_weights::clue_count);
+  CHECK(reassignment_features(reassignment_frames(8000).analyse(voices)).rows() == reassignment_weights::feature_count);
 }
 
 TEST_CASE("a voice that was split, in a band where the other has nothing, is made whole") {

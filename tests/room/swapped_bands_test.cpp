@@ -52,7 +52,7 @@ TEST_CASE("delays place a low band that rises and falls with the wrong source") 
   constexpr Index frames = 100;
   const auto in_band = [](Index bin) { return bin >= 50 && bin < 65; };
   Random random(0);
-  Field power(2, bins, frames, 0);
+  RealGrid power(2, bins, frames, 0);
   for (Index t = 0; t < frames; ++t) {
     const double lead = random.normal();
     const double band_lead = random.normal() - 0.2 * lead;

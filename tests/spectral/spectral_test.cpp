@@ -26,7 +26,7 @@ TEST_CASE("the STFT reconstructs any length at any rate and overlap") {
     Random random(1);
     for (const int rate : {8000, 22050, 44100, 192000}) {
       for (const int overlap : {2, 4}) {
-        const Stft stft = Stft::lasting(random.uniform(0.016, 0.1), rate, overlap);
+        const Stft stft = Stft::of_seconds(random.uniform(0.016, 0.1), rate, overlap);
         const Audio audio = white_noise(2, 1 + random.below(random.below(2) == 0 ? 100 : 20000), random);
         Audio again(2, audio.frames(), rate);
         stft.synthesise(stft.analyse(audio), again);

@@ -56,7 +56,7 @@ ROWS = [
     *rows(
         "Dereverberation",
         GENERAL_GOAL,
-        cpp("echo {files} {out}/dry {channels} {bins} {taps} {delay}", apart_from_nara_wpe),
+        cpp("wpe {files} {out}/dry {channels} {bins} {taps} {delay}", apart_from_nara_wpe),
         [nara_wpe(wpe.wpe_v8), nara_wpe(wpe.wpe_v6)],
         *(Echoes(2, 5, 10), Echoes(2, 20, 20), Echoes(4, 10, 14), Echoes(8, 5, 7)),
     ),

@@ -1,4 +1,4 @@
-// bench_echo IN OUT CHANNELS BINS TAPS DELAY: takes the predicted echo from the spectra in a file of complex floats,
+// bench_wpe IN OUT CHANNELS BINS TAPS DELAY: takes the predicted echo from the spectra in a file of complex floats,
 // channels x bins x frames, and prints the least seconds that took.
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 // What fit_classifiers.py needs from the library.
-//   bench_judges separate MIX HOW SOURCES OUT: HOW is a method, or "demixing" or "masking" as the count does them.
-//   bench_judges features MIX OUTPUTS...: prints a line of JSON for each file of outputs, which is named after its HOW.
+//   bench_classifiers separate MIX HOW SOURCES OUT: HOW is a method, or "demixing" or "masking" as the count does them.
+//   bench_classifiers features MIX OUTPUTS...: prints a line of JSON for each file of outputs, which is named after its
+//   HOW.
 #include <filesystem>
 #include <iostream>
 #include <map>
