@@ -71,7 +71,8 @@ Eigen::MatrixXd log_odds_of_one_person(const Array& array, const std::vector<Clu
 
 TalkerAssignment assign_talkers(const Array& array, const std::vector<Cluster>& places, const Diarization& diarization,
                                 int talkers) {
-  constexpr double convincing = 3;  // To give two people one file is the worse mistake.
+  constexpr double convincing = 3;   // To give two people one file is the worse mistake.
+  constexpr double possible = -1.5;  // About one chance in five.
   Eigen::MatrixXd odds = log_odds_of_one_person(array, places, diarization);
   constexpr double never = -1e9;
   odds.diagonal().setConstant(never);
@@ -94,7 +95,7 @@ TalkerAssignment assign_talkers(const Array& array, const std::vector<Cluster>& 
     if (std::ranges::count(seen, owner) == 0) seen.push_back(owner);
     owner = index_of(seen, owner);
   }
-  return {owners, forced, talkers == 0 && odds.maxCoeff() > -convincing};
+  return {owners, forced, talkers == 0 && odds.maxCoeff() > possible};
 }
 
 }  // namespace unmix

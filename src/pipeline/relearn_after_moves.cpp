@@ -87,7 +87,7 @@ Seating learn_seating(const Excerpt& excerpt, const Options& options, const Solu
 
 // Filters from before that do about as well here: people have gone back to where they were.
 const FilterBank* seen_before(const std::vector<FilterBank>& earlier, const Seating& seating, const Excerpt& excerpt) {
-  constexpr double about_as_well_db = 0.5;
+  constexpr double about_as_well_db = 0.7;  // New filters gain up to 0.5 merely by fitting this excerpt.
   Solution trial = seating.solution;
   for (const FilterBank& filters : earlier) {
     trial.filters = filters;
