@@ -6,6 +6,7 @@ namespace {
 // What a further path must add to the evidence. One that gathers only echoes adds less.
 constexpr float gain_of_a_talker = 0.45F;
 constexpr float gain_to_suspect = 0.25F;
+constexpr float gain_of_a_walker = 0.2F;
 constexpr float gain_of_nobody = 0.1F;
 
 // Shares of a path's measurements. One that hurries from seat to seat seems to stride a little, so one talker must
@@ -82,6 +83,14 @@ bool talk_at_once(const Paths& paths, Index frames) {
   return 2 * several > anyone;
 }
 
+// Paths that keep near each other add less evidence, since one of them can take many of the other's measurements.
+bool all_walk_at_once(const Paths& paths, const DelayMeasurements& measurements) {
+  const auto walks = [&](const Path& path) {
+    return striding(path, paths.span, measurements.microphones) > striding_of_a_walker;
+  };
+  return std::ranges::all_of(paths.talkers, walks) && talk_at_once(paths, measurements.all.back().frame);
+}
+
 }  // namespace
 
 TalkerCount count_talkers(const DelayMeasurements& measurements, int wanted) {
@@ -91,7 +100,7 @@ TalkerCount count_talkers(const DelayMeasurements& measurements, int wanted) {
   for (int more = std::max(1, wanted) + 1; more <= most_walkers; ++more) {
     Paths paths = follow(measurements, more);
     gain = paths.evidence - talker_count.paths.evidence;
-    if (gain < gain_of_a_talker || wanted > 0) break;
+    if (wanted > 0 || gain < (all_walk_at_once(paths, measurements) ? gain_of_a_walker : gain_of_a_talker)) break;
     talker_count.paths = std::move(paths);
   }
   talker_count.may_be_more = gain > (wanted > 0 ? gain_of_a_talker : gain_to_suspect);

@@ -157,6 +157,11 @@ TEST_CASE("people who walk at a metre a second are followed by a narrow pair, an
   }
 }
 
+TEST_CASE("people who walk side by side are two") {
+  const Mixture heard = walk({to_and_fro(1.5, 0.8, 9), to_and_fro(1.67, 0.8, 9)}, triangle, 8);
+  CHECK(count_talkers(measure_delays(array_of(heard.microphones)), 0).walkers == 2);
+}
+
 TEST_CASE("people who swap seats keep their outputs") {
   const Mixture heard = walk({from_to(0.7, 2.4, 8), from_to(2.4, 0.7, 8)}, triangle, 19);
   const Separation result = separate(heard.microphones);
