@@ -22,6 +22,7 @@ constexpr Index kept_steps = 2 * steps_per_piece;
 // A change of the delays by this share of the array's width is a turn of 14 degrees, about twice what a head sways.
 constexpr double least_move = 0.25;
 constexpr double least_width_seconds = 180e-6;
+constexpr int pieces_to_move = 2;
 constexpr int pieces_to_take_a_seat = 10;
 constexpr float dead_share = 1e-5F;  // Of the loudest microphone's power.
 
@@ -84,6 +85,7 @@ class LiveEvents::Follower {
     Index told_frame = 0;
     std::vector<double> delays{};  ///< The latest that are believed.
     std::vector<double> told_delays{};
+    int away_pieces = 0;
     int intruding_pieces = 0;
   };
 
@@ -149,16 +151,19 @@ class LiveEvents::Follower {
     return are_known(talker.told_delays) && delay_span(delays, talker.told_delays) <= least_move * width_seconds();
   }
 
-  // Sound from where another talker sits is more often theirs, on the wrong output, than a move.
+  // A move must last, since the delays flicker while two share an output. Sound from where another talker sits is more
+  // often theirs, on the wrong output, than a move.
   bool has_moved(Talker& talker) const {
     const std::vector<double>& heard = talker.locator->delays();
     const bool is_placed = are_known(talker.told_delays);
     const bool is_away = is_placed && !is_near(heard, talker);
     const bool intrudes =
         is_away && std::ranges::any_of(talkers_, [&](const Talker& one) { return is_near(heard, one); });
+    talker.away_pieces = is_away ? talker.away_pieces + 1 : 0;
     talker.intruding_pieces = intrudes ? talker.intruding_pieces + 1 : 0;
     if (intrudes && talker.intruding_pieces < pieces_to_take_a_seat) return false;
-    if (is_away && !talker.locator->is_sure()) return false;
+    if (is_away && (talker.away_pieces < pieces_to_move || !talker.locator->is_sure())) return false;
+    talker.away_pieces = 0;
     talker.delays = heard;
     return is_away || !is_placed;
   }

@@ -217,6 +217,28 @@ TEST_CASE("live: people who talk at once are counted") {
   }
 }
 
+TEST_CASE("live: a crowd all round a lone talker gets no output") {
+  constexpr int crowd = 8;
+  const Audio voices = test::voices(3, 9, rate);
+  // Each place in the crowd has both other voices, from a moment of its own.
+  const Audio sources = test::audio_of(1 + crowd, voices.frames(), rate, [&](int k, Index t) {
+    const auto later = [&](int voice) { return voices[voice][(t + Index{k} * voice * 5003) % voices.frames()]; };
+    return k == 0 ? voices[0][t] : 0.45F * (later(1) + later(2));
+  });
+  for (const double turn : {0.45, 0.6, 0.75}) {
+    CAPTURE(turn);
+    Room room{
+        .reverberation_seconds = 0.4, .sources = {{3.6, 3.3, 1.3}}, .microphones = {{2.9, 2.4, 1}, {3.1, 2.4, 1}}};
+    for (int k = 0; k < crowd; ++k)
+      room.sources.push_back({3 + 2.7 * std::cos(k + turn), 2.5 + 2.2 * std::sin(k + turn), 1.5});
+    const Audio in = mix(sources, impulse_responses(room, rate)).microphones;
+    LiveSeparator live(2, rate, {.deterministic = true});
+    Audio out(2, in.frames(), rate);
+    live.process(in, out);
+    CHECK(live.status().talkers == 1);
+  }
+}
+
 TEST_CASE("live: the post-filter takes noise out, as far as its strength says") {
   const Mixture mixture = in_a_room(test::voices(1, 7, 16000));
   const Audio truth = mixture.truth();
