@@ -62,6 +62,7 @@ struct Summary {
   double unexplained = 0;  ///< The share of the reference microphone's energy that is in no source.
   Assessment assessment;
   PlacedArray array{};
+  bool is_conversation = false;  ///< Whether people take turns, by whatever method they are separated.
 };
 
 }  // namespace unmix

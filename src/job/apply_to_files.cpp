@@ -30,6 +30,7 @@ Findings findings_of(const Model& model, const AlignedInput& input, const Option
   FoundTimeline found = timeline_of(model.parts(), input, diagnosis, options.progress);
   diagnosis.notes = notes_on_fit(model, input, found);
   findings.summary.timeline = std::move(found.timeline);
+  findings.summary.is_conversation = model.parts().conversation.has_value();
   const std::vector<int>& microphones = model.parts().microphones;
   for (int source = 0; source < model.sources(); ++source) {
     findings.summary.sources.push_back({microphones[source * model.channels_per_source()], 0, {}});

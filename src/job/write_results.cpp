@@ -50,7 +50,7 @@ JobResult write_results(const AlignedInput& input, const Findings& findings, con
   if (input.geometry()) directions::placed(*input.geometry(), findings.summary.diagnosis);  // Refuses it early.
   const std::vector<FilePlan> plans = plan_files(input, findings, output.format, options.removed, folder);
   std::vector<Attachment> attachments = output.attachments;
-  const bool is_conversation = findings.model && findings.model->parts().conversation;
+  const bool is_conversation = findings.summary.is_conversation;
   std::erase_if(attachments, [&](const Attachment& one) { return one.only_for_conversations && !is_conversation; });
   std::vector<fs::path> attached(attachments.size());
   std::ranges::transform(attachments, attached.begin(), [&](const Attachment& one) { return folder.claim(one.name); });

@@ -5,10 +5,20 @@
 #include "pipeline/learn_simultaneous.hpp"
 #include "pipeline/learn_tracks.hpp"
 #include "pipeline/learn_walkers.hpp"
+#include "pipeline/much_overlap.hpp"
 #include "pipeline/requests.hpp"
 
 namespace unmix {
 namespace {
+
+// For people who keep to their places in a room, whether they take turns or not.
+LearnedParts learn_seated(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
+                          bool is_partial, const Options& options) {
+  std::optional<LearnedParts> in_turns = learn_conversation(recording, diagnosis, excerpt, Mixing::room, options);
+  if (!in_turns) return learn_simultaneous(recording, diagnosis, excerpt, is_partial, options);
+  return filters_for_much_overlap(*in_turns, recording, diagnosis, excerpt, is_partial, options)
+      .value_or(std::move(*in_turns));
+}
 
 // The default method for microphones that hear delays and echoes.
 LearnedParts learn_convolutive(const Recording& recording, const Diagnosis& diagnosis, const Excerpt& excerpt,
@@ -16,9 +26,8 @@ LearnedParts learn_convolutive(const Recording& recording, const Diagnosis& diag
   std::optional<TalkerCount> walkers = find_walkers(recording, diagnosis, excerpt, options);
   if (walkers && must_be_followed(*walkers, excerpt))
     return learn_walkers(recording, diagnosis, excerpt, std::move(*walkers), options);
-  std::optional<LearnedParts> seated = learn_conversation(recording, diagnosis, excerpt, Mixing::room, options);
-  if (!seated) seated = learn_simultaneous(recording, diagnosis, excerpt, is_partial, options);
-  return seated_or_followed(recording, diagnosis, excerpt, std::move(*seated), std::move(walkers), options);
+  LearnedParts seated = learn_seated(recording, diagnosis, excerpt, is_partial, options);
+  return seated_or_followed(recording, diagnosis, excerpt, std::move(seated), std::move(walkers), options);
 }
 
 // The default method for channels without delays. A matrix is exact for them, unless there are more sources than

@@ -124,6 +124,7 @@ std::optional<LearnedParts> learn_conversation(const Recording& recording, const
 
   Summary summary = summary_of(*analysis, parts, options);
   summary.mixing = mixing;
+  summary.is_conversation = true;
   summary.timeline = timeline_with(turns_of(analysis->diarization, conversation, array.framing.short_frames().hop()),
                                    parts, recording, diagnosis);
   for (int k = 0; k < parts.sources; ++k) summary.sources[k].active = spans_of(summary.timeline, k, parts.rate);

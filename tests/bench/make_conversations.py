@@ -2,7 +2,8 @@
 
 Two to twelve people take turns round a recorder, overlap, and sway. One may hold the floor, say very little, be
 quiet, or change seat and come back, and a machine, dishes or music may join in. With --confusable the first two
-sit mirrored about a stereo pair, or in line. truth.json has the conditions and each talker's turns.
+sit mirrored about a stereo pair, or in line. With --overlapping two or three often talk at once, and have a
+microphone each. truth.json has the conditions and each talker's turns.
 """
 
 import argparse
@@ -45,6 +46,7 @@ class Conditions:
     sway_metres: float
     noise: str
     noise_db: float
+    overlap: float = 0  # If not 0, about the share of each turn that the next one overlaps.
 
 
 def draw_conditions(random: np.random.Generator) -> Conditions:
@@ -75,6 +77,18 @@ def made_confusable(conditions: Conditions, random: np.random.Generator) -> Cond
     )
 
 
+def made_overlapping(conditions: Conditions, random: np.random.Generator) -> Conditions:
+    return replace(
+        conditions,
+        twist="overlapping",
+        sources=int(random.integers(2, min(conditions.microphones, 3) + 1)),
+        seconds=round(log_uniform(20, 70, random)),
+        sway_metres=log_uniform(0.001, 0.04, random),
+        noise_db=-random.uniform(12, 45),
+        overlap=random.uniform(0.05, 0.45),
+    )
+
+
 def draw_turns(conditions: Conditions, random: np.random.Generator) -> Turns:
     """Everyone speaks in each round, but the last talker of a rare scene. Some throw in a word."""
     turns: Turns = [[] for _ in range(conditions.sources)]
@@ -95,7 +109,10 @@ def draw_turns(conditions: Conditions, random: np.random.Generator) -> Turns:
             if seconds > 4 and not is_rare and random.random() < 0.4:
                 other = random.integers(conditions.sources - (conditions.twist == "rare"))
                 speak(other, now + random.uniform(1, seconds - 2), random.uniform(0.4, 1.2))
-            now += seconds + random.uniform(-0.3 * min(seconds, 4), 1)
+            if conditions.overlap:
+                now += seconds * (1 - conditions.overlap * random.uniform(0.5, 1.5))
+            else:
+                now += seconds + random.uniform(-0.3 * min(seconds, 4), 1)
     return turns
 
 
@@ -192,6 +209,7 @@ if __name__ == "__main__":
     parser.add_argument("--rate", type=int, default=16000)
     parser.add_argument("--voices", type=Path, nargs="+", default=[ROOT / "samples"], metavar="FOLDER")
     parser.add_argument("--confusable", action="store_true")
+    parser.add_argument("--overlapping", action="store_true")
     arguments = parser.parse_args()
     files = [path for path in dry_sounds.files_in(arguments.voices) if path.resolve() != GUITAR]
     for number in range(arguments.count):
@@ -199,6 +217,8 @@ if __name__ == "__main__":
         drawn = draw_conditions(generator)
         if arguments.confusable:
             drawn = made_confusable(drawn, generator)
+        if arguments.overlapping:
+            drawn = made_overlapping(drawn, generator)
         microphones, talkers, spoken, places, seats = render(drawn, files, arguments.rate, generator)
         said = [k for k, own in enumerate(spoken) if own]
         told = asdict(drawn) | {"sources": len(said), "turns": [spoken[k] for k in said]}

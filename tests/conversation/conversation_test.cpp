@@ -51,6 +51,14 @@ TEST_CASE("in any room, people who take turns are counted, followed and taken ap
   }
 }
 
+TEST_CASE("two people who sit still and overlap much are cancelled by filters, and still get their turns") {
+  const std::vector<SpokenTurn> turns = rounds_of(2, 4);
+  const Mixture party = conversation(turns, 2, 2);
+  const Separation result = separate(party.microphones);
+  CHECK(result.summary.is_conversation);
+  check_talkers(result, party, turns, -30);
+}
+
 TEST_CASE("twelve people are told apart with four microphones") {
   const std::vector<SpokenTurn> turns = rounds_of(12, 2);
   const Mixture party = conversation(turns, 4, 12);
