@@ -7,6 +7,7 @@
 #include "conversation/fitted_weights.hpp"
 #include "core/parallel.hpp"
 #include "room/count.hpp"
+#include "voice/speech_frames.hpp"
 
 namespace unmix {
 namespace {
@@ -73,8 +74,8 @@ bool places_explain(const ConversationAnalysis& analysis, int microphones) {
   return accounted_for > least_accounted_for && static_cast<double>((talking > 1).count()) < most_overlap * frames;
 }
 
-// People who all talk at once can seem to be one place and then another, as they move or one of them pauses. So where
-// the floor seldom changes hands, the places are tested for holding more than one voice.
+// People who all talk at once can seem to be one place and then another, as they move or one of them pauses, and so can
+// the notes of a tune. So where the floor seldom changes hands, the places are tested for holding speech, of one voice.
 bool take_turns(const Array& array, const Diarization& diarization, std::uint64_t seed) {
   constexpr Index floor_frames = 5 * block_frames;
   constexpr std::size_t places_to_check = 3;
@@ -92,12 +93,15 @@ bool take_turns(const Array& array, const Diarization& diarization, std::uint64_
   };
   std::ranges::stable_sort(solos, std::greater(), frames_in);
   Eigen::ArrayXd votes(std::min(places_to_check, solos.size()));
+  Eigen::ArrayXd glides(votes.size());
   parallel_for(votes.size(), [&](Index i) {
     const Audio alone = sampled_audio(array, solos[i], 8);
+    glides[i] = gliding_share(speech_frames(alone));
     votes[i] = frames_in(solos[i]) *
                std::tanh(log_odds_of_count(alone.channel(0, std::min(alone.channels(), 4)), 2, seed) / 3);
   });
-  return votes.sum() < 0;
+  constexpr double echo_allowance = 0.05;  // Echoes hold a pitch.
+  return votes.sum() < 0 && glides.maxCoeff() > least_gliding_share - echo_allowance;
 }
 
 // If at some moment people stop using all of their places and go on from others, as when the recorder is moved: how

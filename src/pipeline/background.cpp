@@ -11,7 +11,6 @@ namespace {
 
 // The expectation errs upwards: a talker needs this much to gain 3 dB. On music it is no guide at all.
 constexpr double least_expected_gain_db = 5;
-constexpr double least_gliding_share = 0.3;
 
 // A talker in loud noise can meet any two of these, but seldom all.
 constexpr double deepest_noise_db = 8;

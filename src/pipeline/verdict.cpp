@@ -10,6 +10,7 @@
 #include "room/classifier_weights.hpp"
 #include "spectral/bin_algebra.hpp"
 #include "spectral/stft.hpp"
+#include "voice/speech_frames.hpp"
 
 namespace unmix {
 namespace {
@@ -19,6 +20,7 @@ constexpr double log_odds_to_pass = 1;             // That an output gains, for 
 constexpr double log_odds_to_fail = -0.5;          // The same, for the best.
 constexpr double log_odds_to_suspect_more = -0.5;  // By a trial with a mask.
 constexpr double log_odds_to_overrule = 1;         // The number that the user gave, or a trial with a mask.
+constexpr double log_odds_of_more_in_music = -2;   // The classifier sees less of a missing instrument than of a voice.
 
 // One output of each source, at the first microphone if there is a choice.
 std::vector<int> outputs_to_judge(const Solution& solution) {
@@ -60,6 +62,17 @@ bool lacks_a_source(const Solution& solution, const Features& features, const Op
   return classifier.odds(features) > (options.sources > 0 || solution.log_odds_of_more ? log_odds_to_overrule : 0);
 }
 
+// With a microphone to spare, the count would have found it.
+bool may_lack_an_instrument(const Solution& solution, const Excerpt& excerpt, AudioView outputs,
+                            const Features& features, const Options& options) {
+  const auto is_instrument = [&](int output) {
+    return gliding_share(speech_frames(outputs.channel(output))) < least_gliding_share;
+  };
+  return options.sources == 0 && solution.sources >= excerpt.useful && features.run.one_matrix == 0 &&
+         classifiers::missing.odds(features) > log_odds_of_more_in_music &&
+         std::ranges::any_of(outputs_to_judge(solution), is_instrument);
+}
+
 std::string advice_on_missing(const Solution& solution, const Excerpt& excerpt, const Options& options) {
   if (options.method != Method::automatic) return "Leave out --method: the default usually does better.";
   if (options.linear && solution.sources >= excerpt.useful)
@@ -88,7 +101,11 @@ Assessment judge_outputs(const Solution& solution, const Excerpt& excerpt, Audio
     return {Verdict::doubtful, fmt::format("There seem to be more than {} sources.", solution.sources), advice};
   }
   Index worst = 0;
-  if (odds.minCoeff(&worst) > log_odds_to_pass) return {Verdict::separated, "Each output has a sound of its own.", ""};
+  if (odds.minCoeff(&worst) > log_odds_to_pass) {
+    if (!may_lack_an_instrument(solution, excerpt, outputs, features, options))
+      return {Verdict::separated, "Each output has a sound of its own.", ""};
+    return {Verdict::doubtful, "An output may hold two instruments.", advice_on_missing(solution, excerpt, options)};
+  }
   if ((odds <= log_odds_to_pass).count() > 1)
     return {Verdict::doubtful, "The outputs differ, but may still be heard in each other.", advice};
   const std::string name = name_of(static_cast<int>(worst), solution, excerpt, outputs, features);

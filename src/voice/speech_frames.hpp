@@ -22,4 +22,7 @@ SpeechFrames speech_frames(AudioView speech);
 /// Of the steps between frames with a pitch, the share in which it glides. That of a note stays, or leaps.
 double gliding_share(const SpeechFrames& frames);
 
+/// Speech glides more than this, and instruments less.
+inline constexpr double least_gliding_share = 0.3;
+
 }  // namespace unmix
