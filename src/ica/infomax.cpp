@@ -75,8 +75,8 @@ class Point {
 
 /// Takes a quasi-Newton step, halved until the cost falls. If it never does, starts learning the curvature afresh.
 void descend(const WhiteData& data, const Densities& densities, QuasiNewton<double>& optimiser, Point& point) {
-  constexpr double rounding = 1e-7;
   const Index size = point.rows.rows();
+  const double rounding = 1e-6 * static_cast<double>(size);  // Each source's part of the cost is a sum of floats.
   const VectorXd gradient = point.gradient(densities).reshaped();
   VectorXd step = optimiser.direction(gradient, [&](VectorXd& flat) { flat = point.precondition(flat, densities); });
   step /= std::max(1.0, step.cwiseAbs().maxCoeff());

@@ -70,6 +70,17 @@ TEST_CASE("two voices converge among six Gaussian noises, which are called noise
   });
 }
 
+TEST_CASE("infomax converges where its cost falls by less than it is rounded") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    MatrixXd sources = random_normal(8, 60000, random);
+    sources.topRows(2) = test::laplace_signals(2, 60000, random);
+    const Audio audio = test::to_audio(random_normal(8, 8, random) * sources);
+    CHECK(independent_components(audio, {.method = Method::infomax}).converged);
+  }
+}
+
 TEST_CASE("spare channels take out as much hiss as the best matrix would, whatever their gains") {
   Random random(5);
   const MatrixXd sources = test::laplace_signals(2, 60000, random);
