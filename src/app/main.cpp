@@ -51,11 +51,15 @@ void probe(const Request& request) {
   }
 }
 
-/// The recordings of `unmix demo`, with and without --room or --meeting.
-void mix(const Request& request) {
+std::vector<fs::path> write_sample_voices() {
   std::vector<fs::path> paths;
   for (const cli::Sample& sample : cli::sample_voices()) write_file(paths.emplace_back(sample.file_name), sample.bytes);
-  const cli::Sounds sounds(paths);
+  return paths;
+}
+
+/// The recordings of `unmix demo`, with and without --room or --meeting.
+void mix(const Request& request) {
+  const cli::Sounds sounds(write_sample_voices());
   const bool is_meeting = request.is("scene", "meeting");
   const cli::Party party =
       is_meeting ? cli::mix_meeting(sounds, 0) : cli::mix_party(sounds, 15, request.is("scene", "room"), 0);
@@ -96,6 +100,13 @@ void separate(Request request) {
   fmt::print("gain {}\n", score(AudioFile(truth), AudioFiles(result.sources), &mixture).mean(&Score::sdr_gain));
 }
 
+/// A small job of the commonest kind. A browser optimises only the code that has run for a while.
+void warm_up() {
+  const std::vector<fs::path> voices = write_sample_voices();
+  write_audio("party.wav", cli::mix_party(cli::Sounds({voices[0], voices[1]}), 10, true, 0).microphones);
+  separate({.settings = {}, .files = {"party.wav"}});
+}
+
 }  // namespace
 }  // namespace unmix::app
 
@@ -108,6 +119,7 @@ int main(int argc, char** argv) {
     const Request request = parse({argv + 2, argv + argc});
     const std::string_view verb = argv[1];
     if (verb == "probe") probe(request);
+    if (verb == "warm-up") warm_up();
     if (verb == "mix") mix(request);
     if (verb == "separate") separate(request);
     return 0;

@@ -9,6 +9,7 @@ const stageTexts = {
 let shown = null; // {recording, results, settings}
 let cancelling = null; // While there is work.
 let unsavedTakes = 0;
+const warmingUp = new AbortController();
 
 function showProblem({ title = "Something went wrong", message, command }) {
   setText(byId("problem-title"), title);
@@ -27,6 +28,7 @@ function showProgress(stage, fraction) {
 // One piece of work at a time, behind the progress bar. If it is cancelled or fails, the page is as it was.
 async function work(subject, action) {
   if (cancelling) return;
+  warmingUp.abort();
   cancelling = new AbortController();
   const { signal } = cancelling;
   byId("problem").hidden = true;
@@ -157,6 +159,8 @@ byId("voices").addEventListener("play", ({ target }) => {
 byId("workspace").addEventListener("load", ({ target }) => acceptDrops(target.contentDocument), true);
 addEventListener("beforeunload", (event) => (recorder.isRecording || unsavedTakes > 0) && event.preventDefault());
 acceptDrops(document);
+// While the user looks for a file. A browser that cannot run the program says so at the first real job.
+runProgram("warm-up", {}, [], { signal: warmingUp.signal, showProgress: () => {} }).catch(() => {});
 addDemoButtons((step) => separateNew(`${step.title}, with ${step.method}`, (task) => mixDemo(step, task)));
 compiled.catch(showProblem);
 
