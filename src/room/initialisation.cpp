@@ -76,13 +76,12 @@ Stft start_frames(AudioView audio, double seconds) {
   return Stft::of_seconds(std::min(seconds, audio.seconds() / fewest_frames), audio.rate());
 }
 
-BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random) {
+BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random, bool is_short) {
   Stages stages(spectra, sources);
   if (sources == 1) return stages.result();
-  // Among three or more, a short start leaves the lowest harmonics of some voices swapped.
   stages.spherical(Prior::laplace, /*rounds=*/20);
-  stages.low_rank(/*bases=*/sources == 2 ? 4 : 2, /*rounds=*/12, random);
-  if (sources > 2) stages.low_rank(/*bases=*/12, /*rounds=*/15, random);
+  stages.low_rank(/*bases=*/is_short ? 4 : 2, /*rounds=*/12, random);
+  if (!is_short) stages.low_rank(/*bases=*/12, /*rounds=*/15, random);
   return stages.result();
 }
 

@@ -22,6 +22,7 @@ Stft start_frames(AudioView audio, double seconds = 0.256);
 
 /// Separates from nothing: AuxIVA, then ILRMA with few bases and with many, with the bins aligned after each. With
 /// more channels than sources it works on the principal components.
-BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random);
+/// A short one has a third fewer rounds.
+BinSeparation initial_separation(const Spectra& spectra, int sources, Random& random, bool is_short = false);
 
 }  // namespace unmix

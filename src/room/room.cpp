@@ -41,7 +41,8 @@ FilterBank start(AudioView audio, const Eigen::VectorXd& levels, const Options& 
   const Spectra spectra = stft.analyse(audio);
   FilterBank whitener = filters_from_stft(symmetric_whitening(covariance(spectra, spectra)).whiten);
   Random random(options.seed);
-  const BinSeparation found = initial_separation(spectra, sources, random);
+  // The long filters finish what a short start leaves, but for harmonics that are swapped among three or more.
+  const BinSeparation found = initial_separation(spectra, sources, random, /*is_short=*/sources == 2);
   result.settings.stages = {"auxiva", "ilrma", "alignment of bins"};
   tell(0.8);
   result.powers = found.powers() * levels.cwiseAbs2().asDiagonal();
