@@ -223,9 +223,9 @@ TEST_CASE("live: a crowd all round a lone talker gets no output") {
   // Each place in the crowd has both other voices, from a moment of its own.
   const Audio sources = test::audio_of(1 + crowd, voices.frames(), rate, [&](int k, Index t) {
     const auto later = [&](int voice) { return voices[voice][(t + Index{k} * voice * 5003) % voices.frames()]; };
-    return k == 0 ? voices[0][t] : 0.45F * (later(1) + later(2));
+    return k == 0 ? voices[0][t] : 0.15F * (later(1) + later(2));
   });
-  for (const double turn : {0.45, 0.6, 0.75}) {
+  for (const double turn : {0.0, 0.3, 0.6}) {
     CAPTURE(turn);
     Room room{
         .reverberation_seconds = 0.4, .sources = {{3.6, 3.3, 1.3}}, .microphones = {{2.9, 2.4, 1}, {3.1, 2.4, 1}}};
